@@ -1,0 +1,38 @@
+package main
+
+import "math"
+
+// An element is a floating-point type, with the constants that depend on it.
+type element struct {
+	name     string
+	size     int // in bytes
+	mantissa int // bits after the point
+	bias     int
+	largest  float64
+	// ln2Hi + ln2Lo is log 2, and ln2Hi times any exponent is exact.
+	ln2Hi, ln2Lo float64
+	expDegree    int // of the series for exp on ±log(2)/2
+	logTerms     int // of the series for atanh on ±(√2−1)/(√2+1)
+}
+
+var float64Element = element{
+	name: "float64", size: 8, mantissa: 52, bias: 1023, largest: math.MaxFloat64,
+	ln2Hi: 0x1.62e42feep-1, ln2Lo: math.Ln2 - 0x1.62e42feep-1,
+	expDegree: 12, logTerms: 10,
+}
+
+// bits returns the representation of x.
+func (e element) bits(x float64) uint64 {
+	if e.size == 4 {
+		return uint64(math.Float32bits(float32(x)))
+	}
+	return math.Float64bits(x)
+}
+
+// byElement returns the argument that goes with e.
+func byElement[T any](e element, single, double T) T {
+	if e.size == 4 {
+		return single
+	}
+	return double
+}

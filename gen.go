@@ -1,0 +1,3 @@
+package trellis
+
+//go:generate go -C asm run .

@@ -1,0 +1,107 @@
+package kernels
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Float is the element type of a kernel. There is assembly for float64.
+type Float interface{ float32 | float64 }
+
+const (
+	alignBytes = 64 // a cache line, and the widest vector
+	wrongShape = "kernels: an argument has the wrong length"
+)
+
+// A Shape is a set of kernels and a length of row. Rows are padded to Stride
+// elements, and a table has a row for each label. The padding holds −Inf among
+// logarithms, and 0 elsewhere.
+type Shape[F Float] struct {
+	set            Set
+	labels, stride int
+}
+
+// NewShape returns the active set's shape for rows of the given length.
+func NewShape[F Float](labels int) Shape[F] {
+	if labels < 1 {
+		panic(wrongShape)
+	}
+	s := Shape[F]{labels: labels}
+	if sizeOf[F]() == 8 {
+		s.set = active
+	}
+	s.stride = roundUp(labels, s.lanes())
+	return s
+}
+
+func sizeOf[F Float]() int { return int(unsafe.Sizeof(F(0))) }
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+func (s Shape[F]) lanes() int { return max(1, vectorBytes[s.set]/sizeOf[F]()) }
+
+// pitch is the stride in bytes.
+func (s Shape[F]) pitch() int { return s.stride * sizeOf[F]() }
+
+// Labels returns the number of real elements in a row.
+func (s Shape[F]) Labels() int { return s.labels }
+
+// Stride returns the number of elements in a padded row.
+func (s Shape[F]) Stride() int { return s.stride }
+
+// Chunk returns how many rows to give a kernel at once: about 100 µs of work,
+// and few enough to stay in the first-level cache for the next kernel.
+func (s Shape[F]) Chunk() int {
+	const cells, elements = 1 << 17, 1 << 11
+	return max(1, min(cells/s.labels, elements)/s.stride)
+}
+
+// Rows returns the padded rows of x from lo up to hi.
+func (s Shape[F]) Rows(x []F, lo, hi int) []F { return x[lo*s.stride : hi*s.stride] }
+
+// Row returns the real elements of row t of x.
+func (s Shape[F]) Row(x []F, t int) []F { return x[t*s.stride:][:s.labels] }
+
+// count returns the number of rows in x, and checks that the others are as long.
+func (s Shape[F]) count(x []F, others ...[]F) int {
+	n := len(x) / s.stride
+	need(n*s.stride == len(x))
+	for _, y := range others {
+		need(len(y) == len(x))
+	}
+	return n
+}
+
+func (s Shape[F]) needTable(table []F) { need(len(table) == s.labels*s.stride) }
+
+func need(ok bool) {
+	if !ok {
+		panic(wrongShape)
+	}
+}
+
+func ptr[T any](x []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(x)) }
+
+// last points at the last row of x.
+func (s Shape[F]) last(x []F) unsafe.Pointer { return ptr(x[len(x)-s.stride:]) }
+
+// Resize returns n elements that start on a cache line, with any values. It
+// reuses the memory of x, which came from Resize, if that is large enough.
+func Resize[F Float](x []F, n int) []F {
+	if n <= cap(x) {
+		return x[:n]
+	}
+	x = make([]F, n+alignBytes/sizeOf[F]())
+	skip := int(-uintptr(ptr(x))%alignBytes) / sizeOf[F]()
+	return x[skip : skip+n]
+}
+
+// Fill sets every element of x to v.
+func Fill[F Float](x []F, v F) {
+	for k := range x {
+		x[k] = v
+	}
+}
+
+// MinusInf returns −Inf.
+func MinusInf[F Float]() F { return F(math.Inf(-1)) }

@@ -1,0 +1,173 @@
+package chain_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/chain"
+	"github.com/trellis/trellis/internal/testkit"
+)
+
+var never = math.Inf(-1)
+
+// A problem is a chain and its scores, with answers by brute force.
+type problem struct {
+	scores     *mat.Dense
+	shared     *mat.Dense
+	steps      []*mat.Dense // used if shared is nil
+	start, end []float64
+}
+
+func (p problem) move(t int) *mat.Dense {
+	if p.shared != nil {
+		return p.shared
+	}
+	return p.steps[t]
+}
+
+func (p problem) model(t testing.TB) *chain.Model {
+	t.Helper()
+	_, labels := p.scores.Dims()
+	m, err := chain.NewVarying(labels, func(t int, dst *mat.Dense) { dst.Copy(p.steps[t]) }, p.start, p.end)
+	if p.shared != nil {
+		m, err = chain.New(p.shared, p.start, p.end)
+	}
+	must(t, err)
+	return m
+}
+
+func (p problem) infer(t testing.TB) *chain.Posterior {
+	t.Helper()
+	post := new(chain.Posterior)
+	must(t, p.model(t).Infer(post, p.scores))
+	return post
+}
+
+// score sums positions lo up to hi of y, each with the move into it.
+func (p problem) score(y []int, lo, hi int) (sum float64) {
+	for t := lo; t < hi; t++ {
+		sum += p.scores.At(t, y[t])
+		if t > 0 {
+			sum += p.move(t-1).At(y[t-1], y[t])
+		}
+		if t == 0 && p.start != nil {
+			sum += p.start[y[t]]
+		}
+		if t == len(y)-1 && p.end != nil {
+			sum += p.end[y[t]]
+		}
+	}
+	return sum
+}
+
+// paths returns every path and its score, the last position changing slowest.
+func (p problem) paths() (paths [][]int, scores []float64) {
+	n, labels := p.scores.Dims()
+	for code := range int(math.Pow(float64(labels), float64(n))) {
+		y := make([]int, n)
+		for t := range y {
+			y[t], code = code%labels, code/labels
+		}
+		paths, scores = append(paths, y), append(scores, p.score(y, 0, n))
+	}
+	return paths, scores
+}
+
+func draw(rows, columns int, value func() float64) *mat.Dense {
+	// A view into a larger matrix, with NaN between its rows.
+	m := mat.NewDense(rows, columns+2, slices.Repeat([]float64{math.NaN()}, rows*(columns+2)))
+	view := m.Slice(0, rows, 1, columns+1).(*mat.Dense)
+	view.Apply(func(int, int, float64) float64 { return value() }, view)
+	return view
+}
+
+// randomProblem has exact scores, with ties, forbidden entries, and in some
+// problems gaps far too wide for the scaled form.
+func randomProblem(rng *rand.Rand, n, labels int) problem {
+	forbidden, wide := []float64{0, 0.1, 0.4}[rng.IntN(3)], []float64{0, 0, 0.3}[rng.IntN(3)]
+	value := func() float64 {
+		x := float64(rng.IntN(13)-6) / 4
+		switch {
+		case rng.Float64() < forbidden:
+			return never
+		case rng.Float64() < wide:
+			return x + float64(rng.IntN(5)-2)*400
+		}
+		return x
+	}
+	p := problem{scores: draw(n, labels, value)}
+	if rng.IntN(3) > 0 {
+		p.shared = draw(labels, labels, value)
+	}
+	for t := 1; t < n && p.shared == nil; t++ {
+		p.steps = append(p.steps, draw(labels, labels, value))
+	}
+	if rng.IntN(2) == 0 {
+		p.start, p.end = draw(1, labels, value).RawRowView(0), draw(1, labels, value).RawRowView(0)
+	}
+	return p
+}
+
+// eachTinyProblem calls test with seeded problems small enough to enumerate.
+func eachTinyProblem(t *testing.T, test func(t *testing.T, p problem, rng *rand.Rand)) {
+	testkit.EachSet(t, func(t *testing.T) {
+		seeds := uint64(600)
+		if testing.Short() {
+			seeds = 150
+		}
+		for seed := range seeds {
+			rng := rand.New(rand.NewPCG(seed, 2))
+			shape := [][2]int{{1, 3}, {4, 1}, {6, 2}, {4, 3}, {3, 5}, {2, 9}}[seed%6]
+			if test(t, randomProblem(rng, shape[0], shape[1]), rng); t.Failed() {
+				t.Fatalf("seed %d", seed)
+			}
+		}
+	})
+}
+
+func feasible(scores []float64) bool { return floats.Max(scores) > never }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func near(t testing.TB, what string, got, want float64) {
+	t.Helper()
+	if !testkit.Near(got, want, 1e-9) {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func nearTable(t testing.TB, what string, got, want *mat.Dense) {
+	t.Helper()
+	rows, columns := want.Dims()
+	if r, c := got.Dims(); r != rows || c != columns {
+		t.Fatalf("%s is %d×%d, want %d×%d", what, r, c, rows, columns)
+	}
+	for i := range rows {
+		for j := range columns {
+			if !testkit.Near(got.At(i, j), want.At(i, j), 1e-9) {
+				t.Errorf("%s[%d][%d] is %v, want %v", what, i, j, got.At(i, j), want.At(i, j))
+				return
+			}
+		}
+	}
+}
+
+func add(m *mat.Dense, i, j int, x float64) { m.Set(i, j, m.At(i, j)+x) }
+
+// read returns the table that a method of Posterior fills.
+func read(t testing.TB, method func(*mat.Dense) error) *mat.Dense {
+	t.Helper()
+	dst := new(mat.Dense)
+	must(t, method(dst))
+	return dst
+}

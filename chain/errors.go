@@ -1,0 +1,69 @@
+package chain
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/trellis/trellis/internal/lattice"
+)
+
+// ErrInfeasible reports that no path has a finite score.
+var ErrInfeasible = lattice.ErrInfeasible
+
+var (
+	errNoLabels    = errors.New("chain: the model has no labels; make one with New or NewVarying")
+	errNoInference = errors.New("chain: the Posterior holds no result of Infer")
+	errNoGradient  = errors.New("chain: the Posterior holds no result of Gradient")
+)
+
+// A ValueError reports a score that is NaN, +Inf or above 1e290, or a weight
+// that is NaN or beyond ±1e140.
+type ValueError struct {
+	// Input is "scores", "weights", "transition", "start" or "end".
+	Input string
+	// Position is the row of scores or weights, or the position that a varying
+	// transition leaves. It is −1 for the other inputs.
+	Position int
+	// From is the label that a transition leaves, and −1 for the other inputs.
+	From int
+	// Label is the column.
+	Label int
+	// Value is the number that was refused.
+	Value float64
+}
+
+// Error says which number was refused, and where it is.
+func (e *ValueError) Error() string {
+	where := fmt.Sprintf("label %d", e.Label)
+	if e.From >= 0 {
+		where = fmt.Sprintf("from label %d to %d", e.From, e.Label)
+	}
+	if e.Position >= 0 {
+		where = fmt.Sprintf("position %d, %s", e.Position, where)
+	}
+	problem := "is not allowed"
+	if !math.IsNaN(e.Value) && !math.IsInf(e.Value, 0) {
+		problem = "is too large"
+	}
+	return fmt.Sprintf("chain: %s: %s: %v %s", e.Input, where, e.Value, problem)
+}
+
+// public turns an error of the lattice into this package's.
+func public(err error) error {
+	if err == nil {
+		return nil
+	}
+	var bad *lattice.ValueError
+	if !errors.As(err, &bad) {
+		return err
+	}
+	e := &ValueError{Input: bad.Input, Position: -1, From: -1, Label: bad.Column, Value: bad.Value}
+	switch bad.Input {
+	case lattice.InScores, lattice.InWeights:
+		e.Position = bad.Row
+	case lattice.InTransition:
+		e.Position, e.From = bad.Step, bad.Row
+	}
+	return e
+}

@@ -132,12 +132,7 @@ func eachTinyProblem(t *testing.T, test func(t *testing.T, p problem, rng *rand.
 
 func feasible(scores []float64) bool { return floats.Max(scores) > never }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func near(t testing.TB, what string, got, want float64) {
 	t.Helper()

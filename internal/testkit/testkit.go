@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/trellis/trellis/internal/kernels"
@@ -61,5 +62,21 @@ func NoAllocations(t *testing.T, f func()) {
 	}
 	if n := testing.AllocsPerRun(20, f); n != 0 {
 		t.Errorf("%v allocations a call", n)
+	}
+}
+
+// Must ends the test if err is not nil.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Refused fails the test unless err's message holds want.
+func Refused(t testing.TB, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
 	}
 }

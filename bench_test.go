@@ -125,4 +125,3 @@ func BenchmarkGradient(b *testing.B) {
 		})
 	}
 }
-

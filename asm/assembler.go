@@ -97,6 +97,14 @@ func (a *assembler) ptr(name string, offsets ...integer) mem {
 	return mem{base: a.reg(append([]integer{a.param(name)}, offsets...)...)}
 }
 
+// indexed takes a register that points at the i-th item of the named argument.
+func (a *assembler) indexed(name string, i reg, size integer) mem {
+	p := a.reg(i)
+	a.Int(intMul, p, size)
+	a.Int(intAdd, p, a.param(name))
+	return mem{base: p}
+}
+
 // at returns m moved by the bytes in index.
 func (m mem) at(index reg) mem {
 	m.index = &index

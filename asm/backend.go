@@ -93,6 +93,7 @@ type backend interface {
 	// Int sets dst = dst op src.
 	Int(op intOp, dst reg, src integer)
 	LoadInt(dst reg, src mem)
+	LoadUint32(dst reg, src mem)
 	StoreInt(dst mem, src reg)
 	SetIntResult(dst param, src reg)
 

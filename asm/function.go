@@ -30,7 +30,7 @@ func newFunction(k kernel, t target, e element) *function {
 		switch typ {
 		case "F":
 			typ, size = e.name, e.size
-		case "*F", "*int":
+		case "*F", "*int", "*uint32":
 			typ = "unsafe.Pointer"
 		}
 		align = max(align, size)

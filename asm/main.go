@@ -32,7 +32,8 @@ var kernels = []kernel{
 	padKernel, centreKernel, centreWeightsKernel,
 	expKernel, logKernel, addKernel, mulKernel, mulAddKernel,
 	maxPlusKernel, backtraceKernel,
-	alphaKernel, betaKernel, alphaStarKernel, betaStarKernel, outerKernel,
+	alphaKernel, betaKernel, alphaStarKernel, betaStarKernel,
+	matMulKernel, gatherKernel, scatterKernel,
 	logSweepKernel, logStarKernel, logPairsKernel,
 	gammaKernel, gammaPrimeKernel, etaKernel, facilityKernel, beliefKernel, shareKernel,
 }

@@ -153,6 +153,7 @@ func (n *neon) Int(op intOp, dst reg, src integer) {
 }
 
 func (n *neon) LoadInt(dst reg, src mem)        { n.emit("MOVD %s, R%d", n.address(src), dst) }
+func (n *neon) LoadUint32(dst reg, src mem)     { n.emit("MOVWU %s, R%d", n.address(src), dst) }
 func (n *neon) StoreInt(dst mem, src reg)       { n.emit("MOVD R%d, %s", src, n.address(dst)) }
 func (n *neon) SetIntResult(dst param, src reg) { n.emit("MOVD R%d, %s", src, frame(dst)) }
 

@@ -57,9 +57,7 @@ var alphaKernel = kernel{"alpha", "(alpha, e, u, scale, ring, inverse, table *F,
 		a.Bits(opLess, low, least, a.load(a.param("floor")))
 		a.JumpIf(low, ifNotEqual, imm(0), stop)
 		a.Int(intAdd, done, imm(1))
-		a.Int(intMove, low, done)
-		a.Int(intMul, low, imm(a.element.size))
-		a.StoreLane(a.ptr("scale", low), s)
+		a.StoreLane(a.indexed("scale", done, imm(a.element.size)), s)
 
 		inverse := a.load(a.number(1))
 		a.Op(opDiv, inverse, inverse, s)
@@ -162,17 +160,3 @@ func (a *assembler) starStep(from mem, row reg, own, other string, adjust func(o
 		a.Store(star.at(off), x)
 	})
 }
-
-// outerKernel is dst += Σ_t x_t⊗y_t: the sums over pairs of labels.
-var outerKernel = kernel{"outer", "(dst, x, y *F, rows, labels, pitch int)", func(a *assembler) {
-	dst, x, pitch := a.ptr("dst"), a.ptr("x"), a.reg(a.param("pitch"))
-	a.repeat("labels", func() {
-		a.multiply(product{semiring: sumProduct, x: x, apart: pitch, table: "y", rows: "rows"}, func(off reg, block []vec) {
-			sums := mem{base: a.reg(dst.base, off)}
-			a.opBlock(opAdd, block, sums)
-			a.storeBlock(sums, block)
-		})
-		a.advance(pitch, dst)
-		a.advance(imm(a.element.size), x)
-	})
-}}

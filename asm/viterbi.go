@@ -25,14 +25,11 @@ var backtraceKernel = kernel{"backtrace", "(path *int, delta, into *F, steps, ru
 		t := a.reg(a.param("steps"), imm(-1))
 		a.Int(intSub, t, step)
 		a.repeat("runs", func() {
-			offset := func(name string, index reg, size integer) mem {
-				a.Int(intMul, index, size)
-				a.Int(intAdd, index, a.param(name))
-				return mem{base: index}
-			}
-			path, next := offset("path", a.reg(t), imm(intSize)), a.reg()
-			a.LoadInt(next, mem{base: path.base, disp: intSize})
-			delta, column := offset("delta", a.reg(t), a.param("pitch")), offset("into", next, a.param("pitch"))
+			path, column := a.indexed("path", t, imm(intSize)), mem{base: a.reg()}
+			a.LoadInt(column.base, mem{base: path.base, disp: intSize})
+			a.Int(intMul, column.base, a.param("pitch"))
+			a.Int(intAdd, column.base, a.param("into"))
+			delta := a.indexed("delta", t, a.param("pitch"))
 			a.StoreInt(path, a.argmaxOfSum(delta, column))
 			a.Int(intAdd, t, a.param("steps"))
 		})

@@ -150,6 +150,7 @@ func (x *x86) Int(op intOp, dst reg, src integer) {
 }
 
 func (x *x86) LoadInt(dst reg, src mem)        { x.c.MOVQ(x.operand(src), x.operand(dst)) }
+func (x *x86) LoadUint32(dst reg, src mem)     { x.c.MOVL(x.operand(src), x86Regs[dst].As32()) }
 func (x *x86) StoreInt(dst mem, src reg)       { x.c.MOVQ(x.operand(src), x.operand(dst)) }
 func (x *x86) SetIntResult(dst param, src reg) { x.c.MOVQ(x.operand(src), x.operand(dst)) }
 

@@ -106,18 +106,3 @@ func (s Shape[F]) BetaStar(b, u, alpha, beta, e, c, into []F) {
 		addScaled(earlier, -dot(earlier, s.Rows(alpha, t-1, t)), s.Rows(beta, t-1, t))
 	}
 }
-
-// Outer adds Σ_t x_t⊗y_t to the table dst.
-func (s Shape[F]) Outer(dst, x, y []F) {
-	n := s.count(x, y)
-	s.needTable(dst)
-	if s.set != Generic && n > 0 {
-		outer64(s.set, ptr(dst), ptr(x), ptr(y), n, s.labels, s.pitch())
-		return
-	}
-	for t := range n {
-		for i, v := range s.Row(x, t) {
-			addScaled(s.Row(dst, i), v, s.Row(y, t))
-		}
-	}
-}

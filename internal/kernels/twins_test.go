@@ -64,6 +64,22 @@ func (c *trial) beliefs() []float64 {
 	return c.rows(1, minusInf, func() float64 { return math.Round(8*c.rng.NormFloat64()) / 3 })
 }
 
+// lists returns two more lists than the trial has rows, some of them empty.
+func (c *trial) lists(bound int) *Lists[float64] {
+	l, ones := new(Lists[float64]), c.rng.IntN(2) == 0
+	for range c.n + 2 {
+		for range c.rng.IntN(5) {
+			value := 1.0
+			if !ones && c.rng.IntN(3) == 0 {
+				value = c.rng.NormFloat64()
+			}
+			l.Add(c.rng.IntN(bound), value)
+		}
+		l.End()
+	}
+	return l
+}
+
 func (c *trial) direction() Direction { return Direction(2*c.rng.IntN(2) - 1) }
 
 func (c *trial) keep(xs ...[]float64) {
@@ -192,6 +208,27 @@ var trials = []struct {
 		dst := c.signed(c.labels)
 		c.Outer(dst, c.signed(c.n), c.signed(c.n))
 		c.keep(dst)
+	}},
+	{"AddProduct", rounding, func(c *trial) {
+		dst, dims := c.signed(c.n), 1+c.rng.IntN(40)
+		c.AddProduct(dst, c.flat(c.n*dims, c.rng.NormFloat64), c.signed(dims))
+		c.keep(dst)
+	}},
+	{"AddTransposedProduct", rounding, func(c *trial) {
+		dims := 1 + c.rng.IntN(40)
+		dst := c.signed(dims)
+		c.AddTransposedProduct(dst, c.flat(c.n*dims, c.rng.NormFloat64), c.signed(c.n))
+		c.keep(dst)
+	}},
+	{"Gather", rounding, func(c *trial) {
+		dst := c.signed(c.n)
+		c.Gather(dst, c.signed(5), c.lists(5), 2)
+		c.keep(dst)
+	}},
+	{"Scatter", rounding, func(c *trial) {
+		table := c.signed(5)
+		c.Scatter(table, c.signed(c.n), c.lists(5), 2)
+		c.keep(table)
 	}},
 	{"LogSweep", rounding, func(c *trial) {
 		sums, top := c.scores(c.n), c.flat(c.n, c.score)

@@ -1157,11 +1157,11 @@ loop2:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    path+0(FP), DX
 	MOVQ    8(DX), SI
+	IMULQ   pitch+40(FP), SI
+	ADDQ    into+16(FP), SI
 	MOVQ    BX, DI
 	IMULQ   pitch+40(FP), DI
 	ADDQ    delta+8(FP), DI
-	IMULQ   pitch+40(FP), SI
-	ADDQ    into+16(FP), SI
 	VMOVUPD pool<>+96(SB), Y0
 	MOVQ    $+0, R9
 
@@ -2718,10 +2718,9 @@ covered4:
 	CMPQ         SI, $+0
 	JNE          stop1
 	ADDQ         $+1, AX
-	MOVQ         AX, SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         scale+24(FP), DI
-	ADDQ         SI, DI
+	MOVQ         AX, DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         scale+24(FP), DI
 	VMOVSD       X0, (DI)
 	VMOVUPD      pool<>+672(SB), Y3
 	VDIVPD       Y0, Y3, Y3
@@ -5060,19 +5059,19 @@ loop40:
 	VZEROUPPER
 	RET
 
-// func outer64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int)
+// func matMul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
 // Requires: AVX, FMA3
-TEXT ·outer64AVX2(SB), NOSPLIT, $0-48
+TEXT ·matMul64AVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), BX
-	MOVQ pitch+40(FP), CX
+	MOVQ apart+48(FP), CX
 	MOVQ $+0, DX
 
 loop1:
 	MOVQ $+0, SI
 
 choose2:
-	MOVQ    pitch+40(FP), DI
+	MOVQ    pitch+56(FP), DI
 	SUBQ    SI, DI
 	CMPQ    DI, $+384
 	JGE     width12_4
@@ -5095,8 +5094,8 @@ choose2:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+4
 	JLT     rowsDone12
 
@@ -5143,7 +5142,7 @@ rowsDone14:
 	VADDPD  (DI), Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ    $+32, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5159,8 +5158,8 @@ width2_10:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+4
 	JLT     rowsDone16
 
@@ -5217,7 +5216,7 @@ rowsDone18:
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
 	ADDQ    $+64, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5237,8 +5236,8 @@ width3_9:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+4
 	JLT     rowsDone20
 
@@ -5305,7 +5304,7 @@ rowsDone22:
 	VMOVUPD Y1, 32(DI)
 	VMOVUPD Y2, 64(DI)
 	ADDQ    $+96, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5321,8 +5320,8 @@ width4_8:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+2
 	JLT     rowsDone24
 
@@ -5377,7 +5376,7 @@ rowsDone26:
 	VMOVUPD Y2, 64(DI)
 	VMOVUPD Y3, 96(DI)
 	ADDQ    $+128, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5395,8 +5394,8 @@ width5_7:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+2
 	JLT     rowsDone28
 
@@ -5457,7 +5456,7 @@ rowsDone30:
 	VMOVUPD Y3, 96(DI)
 	VMOVUPD Y4, 128(DI)
 	ADDQ    $+160, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5477,8 +5476,8 @@ width6_6:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+2
 	JLT     rowsDone32
 
@@ -5545,7 +5544,7 @@ rowsDone34:
 	VMOVUPD Y4, 128(DI)
 	VMOVUPD Y5, 160(DI)
 	ADDQ    $+192, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5561,8 +5560,8 @@ width8_5:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 
 rows35:
 	VBROADCASTSD (DI), Y8
@@ -5598,7 +5597,7 @@ rows35:
 	VMOVUPD      Y6, 192(DI)
 	VMOVUPD      Y7, 224(DI)
 	ADDQ         $+256, SI
-	CMPQ         SI, pitch+40(FP)
+	CMPQ         SI, pitch+56(FP)
 	JLT          choose2
 	JMP          covered3
 
@@ -5618,8 +5617,8 @@ width12_4:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 
 rows37:
 	VBROADCASTSD (DI), Y12
@@ -5667,14 +5666,799 @@ rows37:
 	VMOVUPD      Y10, 320(DI)
 	VMOVUPD      Y11, 352(DI)
 	ADDQ         $+384, SI
-	CMPQ         SI, pitch+40(FP)
+	CMPQ         SI, pitch+56(FP)
 	JLT          choose2
 
 covered3:
-	ADDQ CX, AX
-	ADDQ $+8, BX
+	ADDQ pitch+56(FP), AX
+	ADDQ next+40(FP), BX
 	ADDQ $+1, DX
-	CMPQ DX, labels+32(FP)
+	CMPQ DX, count+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·gather64AVX2(SB), NOSPLIT, $0-64
+	MOVQ dense+0(FP), AX
+	MOVQ ends+16(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	MOVL   (BX), DX
+	ADDQ   $+4, BX
+	MOVL   (BX), SI
+	CMPQ   DX, SI
+	JEQ    empty2
+	IMUL3Q $+4, SI, SI
+	ADDQ   index+24(FP), SI
+	MOVQ   $+0, DI
+
+choose3:
+	MOVQ    pitch+56(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+384
+	JGE     width12_5
+	CMPQ    R8, $+256
+	JGE     width8_6
+	CMPQ    R8, $+192
+	JGE     width6_7
+	CMPQ    R8, $+160
+	JGE     width5_8
+	CMPQ    R8, $+128
+	JGE     width4_9
+	CMPQ    R8, $+96
+	JGE     width3_10
+	CMPQ    R8, $+64
+	JGE     width2_11
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	VFMADD231PD  (R12), Y1, Y0
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	VMOVUPD      Y0, (R8)
+	ADDQ         $+32, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_11:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  32(R12), Y2, Y1
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y3
+	VFMADD231PD  (R12), Y3, Y0
+	VFMADD231PD  32(R12), Y3, Y1
+	VFMADD231PD  64(R12), Y3, Y2
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         $+96, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  64(R12), Y4, Y2
+	VFMADD231PD  96(R12), Y4, Y3
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y5
+	VFMADD231PD  (R12), Y5, Y0
+	VFMADD231PD  32(R12), Y5, Y1
+	VFMADD231PD  64(R12), Y5, Y2
+	VFMADD231PD  96(R12), Y5, Y3
+	VFMADD231PD  128(R12), Y5, Y4
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y4, 128(R8)
+	ADDQ         $+160, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	VMOVUPD 160(R8), Y5
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y6
+	VFMADD231PD  (R12), Y6, Y0
+	VFMADD231PD  32(R12), Y6, Y1
+	VFMADD231PD  64(R12), Y6, Y2
+	VFMADD231PD  96(R12), Y6, Y3
+	VFMADD231PD  128(R12), Y6, Y4
+	VFMADD231PD  160(R12), Y6, Y5
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y4, 128(R8)
+	VMOVUPD      Y5, 160(R8)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	VMOVUPD 160(R8), Y5
+	VMOVUPD 192(R8), Y6
+	VMOVUPD 224(R8), Y7
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry18:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y8
+	VFMADD231PD  (R12), Y8, Y0
+	VFMADD231PD  32(R12), Y8, Y1
+	VFMADD231PD  64(R12), Y8, Y2
+	VFMADD231PD  96(R12), Y8, Y3
+	VFMADD231PD  128(R12), Y8, Y4
+	VFMADD231PD  160(R12), Y8, Y5
+	VFMADD231PD  192(R12), Y8, Y6
+	VFMADD231PD  224(R12), Y8, Y7
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry18
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y4, 128(R8)
+	VMOVUPD      Y5, 160(R8)
+	VMOVUPD      Y6, 192(R8)
+	VMOVUPD      Y7, 224(R8)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	VMOVUPD 160(R8), Y5
+	VMOVUPD 192(R8), Y6
+	VMOVUPD 224(R8), Y7
+	VMOVUPD 256(R8), Y8
+	VMOVUPD 288(R8), Y9
+	VMOVUPD 320(R8), Y10
+	VMOVUPD 352(R8), Y11
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry19:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y12
+	VFMADD231PD  (R12), Y12, Y0
+	VFMADD231PD  32(R12), Y12, Y1
+	VFMADD231PD  64(R12), Y12, Y2
+	VFMADD231PD  96(R12), Y12, Y3
+	VFMADD231PD  128(R12), Y12, Y4
+	VFMADD231PD  160(R12), Y12, Y5
+	VFMADD231PD  192(R12), Y12, Y6
+	VFMADD231PD  224(R12), Y12, Y7
+	VFMADD231PD  256(R12), Y12, Y8
+	VFMADD231PD  288(R12), Y12, Y9
+	VFMADD231PD  320(R12), Y12, Y10
+	VFMADD231PD  352(R12), Y12, Y11
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry19
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y4, 128(R8)
+	VMOVUPD      Y5, 160(R8)
+	VMOVUPD      Y6, 192(R8)
+	VMOVUPD      Y7, 224(R8)
+	VMOVUPD      Y8, 256(R8)
+	VMOVUPD      Y9, 288(R8)
+	VMOVUPD      Y10, 320(R8)
+	VMOVUPD      Y11, 352(R8)
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+56(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+40(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·scatter64AVX2(SB), NOSPLIT, $0-64
+	MOVQ dense+0(FP), AX
+	MOVQ ends+16(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	MOVL   (BX), DX
+	ADDQ   $+4, BX
+	MOVL   (BX), SI
+	CMPQ   DX, SI
+	JEQ    empty2
+	IMUL3Q $+4, SI, SI
+	ADDQ   index+24(FP), SI
+	MOVQ   $+0, DI
+
+choose3:
+	MOVQ    pitch+56(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+384
+	JGE     width12_5
+	CMPQ    R8, $+256
+	JGE     width8_6
+	CMPQ    R8, $+192
+	JGE     width6_7
+	CMPQ    R8, $+160
+	JGE     width5_8
+	CMPQ    R8, $+128
+	JGE     width4_9
+	CMPQ    R8, $+96
+	JGE     width3_10
+	CMPQ    R8, $+64
+	JGE     width2_11
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	VMOVUPD      (R12), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	ADDQ         $+32, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_11:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y3
+	VMOVUPD      (R12), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      32(R12), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, 32(R12)
+	VMOVUPD      64(R12), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      Y4, 64(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	ADDQ         $+96, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	VMOVUPD      (R12), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R12)
+	VMOVUPD      32(R12), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R12)
+	VMOVUPD      64(R12), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R12)
+	VMOVUPD      96(R12), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y5
+	VMOVUPD      (R12), Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      32(R12), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      Y6, 32(R12)
+	VMOVUPD      64(R12), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, 64(R12)
+	VMOVUPD      96(R12), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, 96(R12)
+	VMOVUPD      128(R12), Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMOVUPD      Y6, 128(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	ADDQ         $+160, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	VMOVUPD 160(R8), Y5
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y6
+	VMOVUPD      (R12), Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMOVUPD      Y7, (R12)
+	VMOVUPD      32(R12), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPD      Y7, 32(R12)
+	VMOVUPD      64(R12), Y7
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPD      Y7, 64(R12)
+	VMOVUPD      96(R12), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, 96(R12)
+	VMOVUPD      128(R12), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 128(R12)
+	VMOVUPD      160(R12), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPD      Y7, 160(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	VMOVUPD 160(R8), Y5
+	VMOVUPD 192(R8), Y6
+	VMOVUPD 224(R8), Y7
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry18:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y8
+	VMOVUPD      (R12), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R12)
+	VMOVUPD      32(R12), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R12)
+	VMOVUPD      64(R12), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R12)
+	VMOVUPD      96(R12), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R12)
+	VMOVUPD      128(R12), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(R12)
+	VMOVUPD      160(R12), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(R12)
+	VMOVUPD      192(R12), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(R12)
+	VMOVUPD      224(R12), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 224(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry18
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	VMOVUPD 128(R8), Y4
+	VMOVUPD 160(R8), Y5
+	VMOVUPD 192(R8), Y6
+	VMOVUPD 224(R8), Y7
+	VMOVUPD 256(R8), Y8
+	VMOVUPD 288(R8), Y9
+	VMOVUPD 320(R8), Y10
+	VMOVUPD 352(R8), Y11
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry19:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y12
+	VMOVUPD      (R12), Y13
+	VFMADD231PD  Y0, Y12, Y13
+	VMOVUPD      Y13, (R12)
+	VMOVUPD      32(R12), Y13
+	VFMADD231PD  Y1, Y12, Y13
+	VMOVUPD      Y13, 32(R12)
+	VMOVUPD      64(R12), Y13
+	VFMADD231PD  Y2, Y12, Y13
+	VMOVUPD      Y13, 64(R12)
+	VMOVUPD      96(R12), Y13
+	VFMADD231PD  Y3, Y12, Y13
+	VMOVUPD      Y13, 96(R12)
+	VMOVUPD      128(R12), Y13
+	VFMADD231PD  Y4, Y12, Y13
+	VMOVUPD      Y13, 128(R12)
+	VMOVUPD      160(R12), Y13
+	VFMADD231PD  Y5, Y12, Y13
+	VMOVUPD      Y13, 160(R12)
+	VMOVUPD      192(R12), Y13
+	VFMADD231PD  Y6, Y12, Y13
+	VMOVUPD      Y13, 192(R12)
+	VMOVUPD      224(R12), Y13
+	VFMADD231PD  Y7, Y12, Y13
+	VMOVUPD      Y13, 224(R12)
+	VMOVUPD      256(R12), Y13
+	VFMADD231PD  Y8, Y12, Y13
+	VMOVUPD      Y13, 256(R12)
+	VMOVUPD      288(R12), Y13
+	VFMADD231PD  Y9, Y12, Y13
+	VMOVUPD      Y13, 288(R12)
+	VMOVUPD      320(R12), Y13
+	VFMADD231PD  Y10, Y12, Y13
+	VMOVUPD      Y13, 320(R12)
+	VMOVUPD      352(R12), Y13
+	VFMADD231PD  Y11, Y12, Y13
+	VMOVUPD      Y13, 352(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry19
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+56(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+40(FP)
 	JLT  loop1
 	VZEROUPPER
 	RET

@@ -1183,11 +1183,11 @@ loop2:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    path+0(FP), DX
 	MOVQ    8(DX), SI
+	IMULQ   pitch+40(FP), SI
+	ADDQ    into+16(FP), SI
 	MOVQ    BX, DI
 	IMULQ   pitch+40(FP), DI
 	ADDQ    delta+8(FP), DI
-	IMULQ   pitch+40(FP), SI
-	ADDQ    into+16(FP), SI
 	VMOVUPD pool<>+192(SB), Z0
 	MOVQ    $+0, R9
 
@@ -2610,10 +2610,9 @@ covered4:
 	CMPQ         SI, $+0
 	JNE          stop1
 	ADDQ         $+1, AX
-	MOVQ         AX, SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         scale+24(FP), DI
-	ADDQ         SI, DI
+	MOVQ         AX, DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         scale+24(FP), DI
 	VMOVSD       X0, (DI)
 	VMOVUPD      pool<>+512(SB), Z3
 	VDIVPD       Z0, Z3, Z3
@@ -4956,19 +4955,19 @@ loop40:
 	VZEROUPPER
 	RET
 
-// func outer64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int)
+// func matMul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
 // Requires: AVX, AVX512F
-TEXT ·outer64AVX512(SB), NOSPLIT, $0-48
+TEXT ·matMul64AVX512(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), BX
-	MOVQ pitch+40(FP), CX
+	MOVQ apart+48(FP), CX
 	MOVQ $+0, DX
 
 loop1:
 	MOVQ $+0, SI
 
 choose2:
-	MOVQ    pitch+40(FP), DI
+	MOVQ    pitch+56(FP), DI
 	SUBQ    SI, DI
 	CMPQ    DI, $+768
 	JGE     width12_4
@@ -4991,8 +4990,8 @@ choose2:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+4
 	JLT     rowsDone12
 
@@ -5039,7 +5038,7 @@ rowsDone14:
 	VADDPD  (DI), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $+64, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5055,8 +5054,8 @@ width2_10:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+4
 	JLT     rowsDone16
 
@@ -5113,7 +5112,7 @@ rowsDone18:
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
 	ADDQ    $+128, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5133,8 +5132,8 @@ width3_9:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+4
 	JLT     rowsDone20
 
@@ -5201,7 +5200,7 @@ rowsDone22:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	ADDQ    $+192, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5217,8 +5216,8 @@ width4_8:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+2
 	JLT     rowsDone24
 
@@ -5273,7 +5272,7 @@ rowsDone26:
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
 	ADDQ    $+256, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5291,8 +5290,8 @@ width5_7:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+2
 	JLT     rowsDone28
 
@@ -5353,7 +5352,7 @@ rowsDone30:
 	VMOVUPD Z3, 192(DI)
 	VMOVUPD Z4, 256(DI)
 	ADDQ    $+320, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5373,8 +5372,8 @@ width6_6:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 	CMPQ    R9, $+2
 	JLT     rowsDone32
 
@@ -5441,7 +5440,7 @@ rowsDone34:
 	VMOVUPD Z4, 256(DI)
 	VMOVUPD Z5, 320(DI)
 	ADDQ    $+384, SI
-	CMPQ    SI, pitch+40(FP)
+	CMPQ    SI, pitch+56(FP)
 	JLT     choose2
 	JMP     covered3
 
@@ -5457,8 +5456,8 @@ width8_5:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 
 rows35:
 	VBROADCASTSD (DI), Z8
@@ -5494,7 +5493,7 @@ rows35:
 	VMOVUPD      Z6, 384(DI)
 	VMOVUPD      Z7, 448(DI)
 	ADDQ         $+512, SI
-	CMPQ         SI, pitch+40(FP)
+	CMPQ         SI, pitch+56(FP)
 	JLT          choose2
 	JMP          covered3
 
@@ -5514,8 +5513,8 @@ width12_4:
 	MOVQ    BX, DI
 	MOVQ    y+16(FP), R8
 	ADDQ    SI, R8
-	MOVQ    rows+24(FP), R9
-	MOVQ    pitch+40(FP), R10
+	MOVQ    rows+32(FP), R9
+	MOVQ    pitch+56(FP), R10
 
 rows37:
 	VBROADCASTSD (DI), Z12
@@ -5563,14 +5562,799 @@ rows37:
 	VMOVUPD      Z10, 640(DI)
 	VMOVUPD      Z11, 704(DI)
 	ADDQ         $+768, SI
-	CMPQ         SI, pitch+40(FP)
+	CMPQ         SI, pitch+56(FP)
 	JLT          choose2
 
 covered3:
-	ADDQ CX, AX
-	ADDQ $+8, BX
+	ADDQ pitch+56(FP), AX
+	ADDQ next+40(FP), BX
 	ADDQ $+1, DX
-	CMPQ DX, labels+32(FP)
+	CMPQ DX, count+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·gather64AVX512(SB), NOSPLIT, $0-64
+	MOVQ dense+0(FP), AX
+	MOVQ ends+16(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	MOVL   (BX), DX
+	ADDQ   $+4, BX
+	MOVL   (BX), SI
+	CMPQ   DX, SI
+	JEQ    empty2
+	IMUL3Q $+4, SI, SI
+	ADDQ   index+24(FP), SI
+	MOVQ   $+0, DI
+
+choose3:
+	MOVQ    pitch+56(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+768
+	JGE     width12_5
+	CMPQ    R8, $+512
+	JGE     width8_6
+	CMPQ    R8, $+384
+	JGE     width6_7
+	CMPQ    R8, $+320
+	JGE     width5_8
+	CMPQ    R8, $+256
+	JGE     width4_9
+	CMPQ    R8, $+192
+	JGE     width3_10
+	CMPQ    R8, $+128
+	JGE     width2_11
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	VFMADD231PD  (R12), Z1, Z0
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	VMOVUPD      Z0, (R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_11:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  64(R12), Z2, Z1
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z3
+	VFMADD231PD  (R12), Z3, Z0
+	VFMADD231PD  64(R12), Z3, Z1
+	VFMADD231PD  128(R12), Z3, Z2
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  128(R12), Z4, Z2
+	VFMADD231PD  192(R12), Z4, Z3
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z5
+	VFMADD231PD  (R12), Z5, Z0
+	VFMADD231PD  64(R12), Z5, Z1
+	VFMADD231PD  128(R12), Z5, Z2
+	VFMADD231PD  192(R12), Z5, Z3
+	VFMADD231PD  256(R12), Z5, Z4
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z4, 256(R8)
+	ADDQ         $+320, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z6
+	VFMADD231PD  (R12), Z6, Z0
+	VFMADD231PD  64(R12), Z6, Z1
+	VFMADD231PD  128(R12), Z6, Z2
+	VFMADD231PD  192(R12), Z6, Z3
+	VFMADD231PD  256(R12), Z6, Z4
+	VFMADD231PD  320(R12), Z6, Z5
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z4, 256(R8)
+	VMOVUPD      Z5, 320(R8)
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VMOVUPD 384(R8), Z6
+	VMOVUPD 448(R8), Z7
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry18:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z8
+	VFMADD231PD  (R12), Z8, Z0
+	VFMADD231PD  64(R12), Z8, Z1
+	VFMADD231PD  128(R12), Z8, Z2
+	VFMADD231PD  192(R12), Z8, Z3
+	VFMADD231PD  256(R12), Z8, Z4
+	VFMADD231PD  320(R12), Z8, Z5
+	VFMADD231PD  384(R12), Z8, Z6
+	VFMADD231PD  448(R12), Z8, Z7
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry18
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z4, 256(R8)
+	VMOVUPD      Z5, 320(R8)
+	VMOVUPD      Z6, 384(R8)
+	VMOVUPD      Z7, 448(R8)
+	ADDQ         $+512, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VMOVUPD 384(R8), Z6
+	VMOVUPD 448(R8), Z7
+	VMOVUPD 512(R8), Z8
+	VMOVUPD 576(R8), Z9
+	VMOVUPD 640(R8), Z10
+	VMOVUPD 704(R8), Z11
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry19:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z12
+	VFMADD231PD  (R12), Z12, Z0
+	VFMADD231PD  64(R12), Z12, Z1
+	VFMADD231PD  128(R12), Z12, Z2
+	VFMADD231PD  192(R12), Z12, Z3
+	VFMADD231PD  256(R12), Z12, Z4
+	VFMADD231PD  320(R12), Z12, Z5
+	VFMADD231PD  384(R12), Z12, Z6
+	VFMADD231PD  448(R12), Z12, Z7
+	VFMADD231PD  512(R12), Z12, Z8
+	VFMADD231PD  576(R12), Z12, Z9
+	VFMADD231PD  640(R12), Z12, Z10
+	VFMADD231PD  704(R12), Z12, Z11
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry19
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z4, 256(R8)
+	VMOVUPD      Z5, 320(R8)
+	VMOVUPD      Z6, 384(R8)
+	VMOVUPD      Z7, 448(R8)
+	VMOVUPD      Z8, 512(R8)
+	VMOVUPD      Z9, 576(R8)
+	VMOVUPD      Z10, 640(R8)
+	VMOVUPD      Z11, 704(R8)
+	ADDQ         $+768, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+56(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+40(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·scatter64AVX512(SB), NOSPLIT, $0-64
+	MOVQ dense+0(FP), AX
+	MOVQ ends+16(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	MOVL   (BX), DX
+	ADDQ   $+4, BX
+	MOVL   (BX), SI
+	CMPQ   DX, SI
+	JEQ    empty2
+	IMUL3Q $+4, SI, SI
+	ADDQ   index+24(FP), SI
+	MOVQ   $+0, DI
+
+choose3:
+	MOVQ    pitch+56(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+768
+	JGE     width12_5
+	CMPQ    R8, $+512
+	JGE     width8_6
+	CMPQ    R8, $+384
+	JGE     width6_7
+	CMPQ    R8, $+320
+	JGE     width5_8
+	CMPQ    R8, $+256
+	JGE     width4_9
+	CMPQ    R8, $+192
+	JGE     width3_10
+	CMPQ    R8, $+128
+	JGE     width2_11
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	VMOVUPD      (R12), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_11:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z3
+	VMOVUPD      (R12), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R12)
+	VMOVUPD      64(R12), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R12)
+	VMOVUPD      128(R12), Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, 128(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	VMOVUPD      (R12), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R12)
+	VMOVUPD      64(R12), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R12)
+	VMOVUPD      128(R12), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R12)
+	VMOVUPD      192(R12), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z5
+	VMOVUPD      (R12), Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVUPD      Z6, (R12)
+	VMOVUPD      64(R12), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPD      Z6, 64(R12)
+	VMOVUPD      128(R12), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPD      Z6, 128(R12)
+	VMOVUPD      192(R12), Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VMOVUPD      Z6, 192(R12)
+	VMOVUPD      256(R12), Z6
+	VFMADD231PD  Z4, Z5, Z6
+	VMOVUPD      Z6, 256(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	ADDQ         $+320, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z6
+	VMOVUPD      (R12), Z7
+	VFMADD231PD  Z0, Z6, Z7
+	VMOVUPD      Z7, (R12)
+	VMOVUPD      64(R12), Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPD      Z7, 64(R12)
+	VMOVUPD      128(R12), Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VMOVUPD      Z7, 128(R12)
+	VMOVUPD      192(R12), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VMOVUPD      Z7, 192(R12)
+	VMOVUPD      256(R12), Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VMOVUPD      Z7, 256(R12)
+	VMOVUPD      320(R12), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VMOVUPD      Z7, 320(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VMOVUPD 384(R8), Z6
+	VMOVUPD 448(R8), Z7
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry18:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z8
+	VMOVUPD      (R12), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (R12)
+	VMOVUPD      64(R12), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(R12)
+	VMOVUPD      128(R12), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(R12)
+	VMOVUPD      192(R12), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(R12)
+	VMOVUPD      256(R12), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, 256(R12)
+	VMOVUPD      320(R12), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 320(R12)
+	VMOVUPD      384(R12), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 384(R12)
+	VMOVUPD      448(R12), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 448(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry18
+	ADDQ         $+512, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VMOVUPD 384(R8), Z6
+	VMOVUPD 448(R8), Z7
+	VMOVUPD 512(R8), Z8
+	VMOVUPD 576(R8), Z9
+	VMOVUPD 640(R8), Z10
+	VMOVUPD 704(R8), Z11
+	MOVQ    DX, R10
+	IMUL3Q  $+4, R10, R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+48(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry19:
+	MOVL         (R10), R12
+	IMULQ        pitch+56(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z12
+	VMOVUPD      (R12), Z13
+	VFMADD231PD  Z0, Z12, Z13
+	VMOVUPD      Z13, (R12)
+	VMOVUPD      64(R12), Z13
+	VFMADD231PD  Z1, Z12, Z13
+	VMOVUPD      Z13, 64(R12)
+	VMOVUPD      128(R12), Z13
+	VFMADD231PD  Z2, Z12, Z13
+	VMOVUPD      Z13, 128(R12)
+	VMOVUPD      192(R12), Z13
+	VFMADD231PD  Z3, Z12, Z13
+	VMOVUPD      Z13, 192(R12)
+	VMOVUPD      256(R12), Z13
+	VFMADD231PD  Z4, Z12, Z13
+	VMOVUPD      Z13, 256(R12)
+	VMOVUPD      320(R12), Z13
+	VFMADD231PD  Z5, Z12, Z13
+	VMOVUPD      Z13, 320(R12)
+	VMOVUPD      384(R12), Z13
+	VFMADD231PD  Z6, Z12, Z13
+	VMOVUPD      Z13, 384(R12)
+	VMOVUPD      448(R12), Z13
+	VFMADD231PD  Z7, Z12, Z13
+	VMOVUPD      Z13, 448(R12)
+	VMOVUPD      512(R12), Z13
+	VFMADD231PD  Z8, Z12, Z13
+	VMOVUPD      Z13, 512(R12)
+	VMOVUPD      576(R12), Z13
+	VFMADD231PD  Z9, Z12, Z13
+	VMOVUPD      Z13, 576(R12)
+	VMOVUPD      640(R12), Z13
+	VFMADD231PD  Z10, Z12, Z13
+	VMOVUPD      Z13, 640(R12)
+	VMOVUPD      704(R12), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VMOVUPD      Z13, 704(R12)
+	ADDQ         $+4, R10
+	ADDQ         valueStep+48(FP), R11
+	CMPQ         R10, SI
+	JLT          entry19
+	ADDQ         $+768, DI
+	CMPQ         DI, pitch+56(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+56(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+40(FP)
 	JLT  loop1
 	VZEROUPPER
 	RET

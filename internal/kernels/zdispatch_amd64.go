@@ -244,22 +244,56 @@ func betaStar64AVX2(star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer,
 //go:noescape
 func betaStar64AVX512(star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func outer64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int) {
+func matMul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
 	switch set {
 	case AVX2:
-		outer64AVX2(dst, x, y, rows, labels, pitch)
+		matMul64AVX2(dst, x, y, count, rows, next, apart, pitch)
 	case AVX512:
-		outer64AVX512(dst, x, y, rows, labels, pitch)
+		matMul64AVX512(dst, x, y, count, rows, next, apart, pitch)
 	default:
 		panic(noAssembly)
 	}
 }
 
 //go:noescape
-func outer64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int)
+func matMul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
 
 //go:noescape
-func outer64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int)
+func matMul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
+
+func gather64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch set {
+	case AVX2:
+		gather64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
+	case AVX512:
+		gather64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+//go:noescape
+func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+func scatter64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch set {
+	case AVX2:
+		scatter64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
+	case AVX512:
+		scatter64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+//go:noescape
+func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
 
 func logSweep64(set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
 	switch set {

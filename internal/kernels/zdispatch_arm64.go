@@ -174,17 +174,41 @@ func betaStar64(set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Poi
 //go:noescape
 func betaStar64NEON(star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func outer64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int) {
+func matMul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
 	switch set {
 	case NEON:
-		outer64NEON(dst, x, y, rows, labels, pitch)
+		matMul64NEON(dst, x, y, count, rows, next, apart, pitch)
 	default:
 		panic(noAssembly)
 	}
 }
 
 //go:noescape
-func outer64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int)
+func matMul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
+
+func gather64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch set {
+	case NEON:
+		gather64NEON(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func gather64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+func scatter64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch set {
+	case NEON:
+		scatter64NEON(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func scatter64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
 
 func logSweep64(set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
 	switch set {

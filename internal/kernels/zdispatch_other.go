@@ -104,7 +104,21 @@ func betaStar64(set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Poi
 	}
 }
 
-func outer64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int) {
+func matMul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
+	switch set {
+	default:
+		panic(noAssembly)
+	}
+}
+
+func gather64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch set {
+	default:
+		panic(noAssembly)
+	}
+}
+
+func scatter64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
 	switch set {
 	default:
 		panic(noAssembly)

@@ -1561,15 +1561,15 @@ loop2:
 	MOVD path+0(FP), R17
 	ADD R17, R3
 	MOVD 8(R3), R4
+	MOVD pitch+40(FP), R17
+	MUL R17, R4
+	MOVD into+16(FP), R17
+	ADD R17, R4
 	MOVD R1, R5
 	MOVD pitch+40(FP), R17
 	MUL R17, R5
 	MOVD delta+8(FP), R17
 	ADD R17, R5
-	MOVD pitch+40(FP), R17
-	MUL R17, R4
-	MOVD into+16(FP), R17
-	ADD R17, R4
 	FMOVQ 64(R19), F0
 	MOVD $0, R7
 
@@ -3560,11 +3560,11 @@ covered4:
 	CMP $0, R4
 	BNE stop1
 	ADD $1, R0
-	MOVD R0, R4
+	MOVD R0, R5
 	MOVD $8, R17
-	MUL R17, R4
-	MOVD scale+24(FP), R5
-	ADD R4, R5
+	MUL R17, R5
+	MOVD scale+24(FP), R17
+	ADD R17, R5
 	FMOVD F0, 0(R5)
 	FMOVQ 144(R19), F3
 	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
@@ -6500,19 +6500,19 @@ loop40:
 	BLT loop1
 	RET
 
-// func outer64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, rows int, labels int, pitch int)
-TEXT ·outer64NEON(SB), NOSPLIT, $0-48
+// func matMul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
+TEXT ·matMul64NEON(SB), NOSPLIT, $0-64
 	MOVD $pool<>(SB), R19
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
-	MOVD pitch+40(FP), R2
+	MOVD apart+48(FP), R2
 	MOVD $0, R3
 
 loop1:
 	MOVD $0, R4
 
 choose2:
-	MOVD pitch+40(FP), R5
+	MOVD pitch+56(FP), R5
 	SUB R4, R5
 	CMP $192, R5
 	BGE width12_4
@@ -6535,8 +6535,8 @@ choose2:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 	CMP $4, R7
 	BLT rowsDone12
 
@@ -6589,7 +6589,7 @@ rowsDone14:
 	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	ADD $16, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -6606,8 +6606,8 @@ width2_10:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 	CMP $4, R7
 	BLT rowsDone16
 
@@ -6676,7 +6676,7 @@ rowsDone18:
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	ADD $32, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -6697,8 +6697,8 @@ width3_9:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 	CMP $4, R7
 	BLT rowsDone20
 
@@ -6783,7 +6783,7 @@ rowsDone22:
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
 	ADD $48, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -6800,8 +6800,8 @@ width4_8:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 	CMP $2, R7
 	BLT rowsDone24
 
@@ -6872,7 +6872,7 @@ rowsDone26:
 	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
 	ADD $64, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -6891,8 +6891,8 @@ width5_7:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 	CMP $2, R7
 	BLT rowsDone28
 
@@ -6973,7 +6973,7 @@ rowsDone30:
 	FMOVQ F3, 48(R5)
 	FMOVQ F4, 64(R5)
 	ADD $80, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -6994,8 +6994,8 @@ width6_6:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 	CMP $2, R7
 	BLT rowsDone32
 
@@ -7086,7 +7086,7 @@ rowsDone34:
 	FMOVQ F4, 64(R5)
 	FMOVQ F5, 80(R5)
 	ADD $96, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -7103,8 +7103,8 @@ width8_5:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 
 rows35:
 	VLD1R (R5), [V8.D2]
@@ -7158,7 +7158,7 @@ rowsDone36:
 	FMOVQ F6, 96(R5)
 	FMOVQ F7, 112(R5)
 	ADD $128, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 	B covered3
@@ -7179,8 +7179,8 @@ width12_4:
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
-	MOVD rows+24(FP), R7
-	MOVD pitch+40(FP), R8
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
 
 rows37:
 	VLD1R (R5), [V12.D2]
@@ -7254,16 +7254,964 @@ rowsDone38:
 	FMOVQ F10, 160(R5)
 	FMOVQ F11, 176(R5)
 	ADD $192, R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
 
 covered3:
-	ADD R2, R0
-	ADD $8, R1
+	MOVD pitch+56(FP), R17
+	ADD R17, R0
+	MOVD next+40(FP), R17
+	ADD R17, R1
 	ADD $1, R3
-	MOVD labels+32(FP), R17
+	MOVD count+24(FP), R17
 	CMP R17, R3
+	BLT loop1
+	RET
+
+// func gather64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+TEXT ·gather64NEON(SB), NOSPLIT, $0-64
+	MOVD $pool<>(SB), R19
+	MOVD dense+0(FP), R0
+	MOVD ends+16(FP), R1
+	MOVD $0, R2
+
+loop1:
+	MOVWU 0(R1), R3
+	ADD $4, R1
+	MOVWU 0(R1), R4
+	CMP R4, R3
+	BEQ empty2
+	MOVD $4, R17
+	MUL R17, R4
+	MOVD index+24(FP), R17
+	ADD R17, R4
+	MOVD $0, R5
+
+choose3:
+	MOVD pitch+56(FP), R6
+	SUB R5, R6
+	CMP $192, R6
+	BGE width12_5
+	CMP $128, R6
+	BGE width8_6
+	CMP $96, R6
+	BGE width6_7
+	CMP $80, R6
+	BGE width5_8
+	CMP $64, R6
+	BGE width4_9
+	CMP $48, R6
+	BGE width3_10
+	CMP $32, R6
+	BGE width2_11
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry12:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V1.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V1.D2, V0.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry12
+	FMOVQ F0, 0(R6)
+	ADD $16, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width2_11:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry13:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V2.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V2.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V2.D2, V1.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry13
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	ADD $32, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width3_10:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry14:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V3.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V3.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V3.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V3.D2, V2.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry14
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	ADD $48, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width4_9:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry15:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V4.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V4.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V4.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V4.D2, V3.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry15
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD $64, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width5_8:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry16:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V5.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V5.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V5.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V5.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V5.D2, V4.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry16
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	ADD $80, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width6_7:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry17:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V6.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V6.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V6.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V6.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V6.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V6.D2, V5.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry17
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	ADD $96, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width8_6:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry18:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V8.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V8.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V8.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V8.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V8.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V8.D2, V5.D2
+	FMOVQ 96(R10), F30
+	VFMLA V30.D2, V8.D2, V6.D2
+	FMOVQ 112(R10), F30
+	VFMLA V30.D2, V8.D2, V7.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry18
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	ADD $128, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width12_5:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry19:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V12.D2]
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V12.D2, V5.D2
+	FMOVQ 96(R10), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 112(R10), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 128(R10), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 144(R10), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 160(R10), F30
+	VFMLA V30.D2, V12.D2, V10.D2
+	FMOVQ 176(R10), F30
+	VFMLA V30.D2, V12.D2, V11.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry19
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	ADD $192, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+
+covered4:
+
+empty2:
+	MOVD pitch+56(FP), R17
+	ADD R17, R0
+	ADD $1, R2
+	MOVD rows+40(FP), R17
+	CMP R17, R2
+	BLT loop1
+	RET
+
+// func scatter64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+TEXT ·scatter64NEON(SB), NOSPLIT, $0-64
+	MOVD $pool<>(SB), R19
+	MOVD dense+0(FP), R0
+	MOVD ends+16(FP), R1
+	MOVD $0, R2
+
+loop1:
+	MOVWU 0(R1), R3
+	ADD $4, R1
+	MOVWU 0(R1), R4
+	CMP R4, R3
+	BEQ empty2
+	MOVD $4, R17
+	MUL R17, R4
+	MOVD index+24(FP), R17
+	ADD R17, R4
+	MOVD $0, R5
+
+choose3:
+	MOVD pitch+56(FP), R6
+	SUB R5, R6
+	CMP $192, R6
+	BGE width12_5
+	CMP $128, R6
+	BGE width8_6
+	CMP $96, R6
+	BGE width6_7
+	CMP $80, R6
+	BGE width5_8
+	CMP $64, R6
+	BGE width4_9
+	CMP $48, R6
+	BGE width3_10
+	CMP $32, R6
+	BGE width2_11
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry12:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V1.D2]
+	FMOVQ 0(R10), F2
+	VFMLA V0.D2, V1.D2, V2.D2
+	FMOVQ F2, 0(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry12
+	ADD $16, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width2_11:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry13:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V2.D2]
+	FMOVQ 0(R10), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ F3, 0(R10)
+	FMOVQ 16(R10), F3
+	VFMLA V1.D2, V2.D2, V3.D2
+	FMOVQ F3, 16(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry13
+	ADD $32, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width3_10:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry14:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V3.D2]
+	FMOVQ 0(R10), F4
+	VFMLA V0.D2, V3.D2, V4.D2
+	FMOVQ F4, 0(R10)
+	FMOVQ 16(R10), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ F4, 16(R10)
+	FMOVQ 32(R10), F4
+	VFMLA V2.D2, V3.D2, V4.D2
+	FMOVQ F4, 32(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry14
+	ADD $48, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width4_9:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry15:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V4.D2]
+	FMOVQ 0(R10), F5
+	VFMLA V0.D2, V4.D2, V5.D2
+	FMOVQ F5, 0(R10)
+	FMOVQ 16(R10), F5
+	VFMLA V1.D2, V4.D2, V5.D2
+	FMOVQ F5, 16(R10)
+	FMOVQ 32(R10), F5
+	VFMLA V2.D2, V4.D2, V5.D2
+	FMOVQ F5, 32(R10)
+	FMOVQ 48(R10), F5
+	VFMLA V3.D2, V4.D2, V5.D2
+	FMOVQ F5, 48(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry15
+	ADD $64, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width5_8:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry16:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V5.D2]
+	FMOVQ 0(R10), F6
+	VFMLA V0.D2, V5.D2, V6.D2
+	FMOVQ F6, 0(R10)
+	FMOVQ 16(R10), F6
+	VFMLA V1.D2, V5.D2, V6.D2
+	FMOVQ F6, 16(R10)
+	FMOVQ 32(R10), F6
+	VFMLA V2.D2, V5.D2, V6.D2
+	FMOVQ F6, 32(R10)
+	FMOVQ 48(R10), F6
+	VFMLA V3.D2, V5.D2, V6.D2
+	FMOVQ F6, 48(R10)
+	FMOVQ 64(R10), F6
+	VFMLA V4.D2, V5.D2, V6.D2
+	FMOVQ F6, 64(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry16
+	ADD $80, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width6_7:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry17:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V6.D2]
+	FMOVQ 0(R10), F7
+	VFMLA V0.D2, V6.D2, V7.D2
+	FMOVQ F7, 0(R10)
+	FMOVQ 16(R10), F7
+	VFMLA V1.D2, V6.D2, V7.D2
+	FMOVQ F7, 16(R10)
+	FMOVQ 32(R10), F7
+	VFMLA V2.D2, V6.D2, V7.D2
+	FMOVQ F7, 32(R10)
+	FMOVQ 48(R10), F7
+	VFMLA V3.D2, V6.D2, V7.D2
+	FMOVQ F7, 48(R10)
+	FMOVQ 64(R10), F7
+	VFMLA V4.D2, V6.D2, V7.D2
+	FMOVQ F7, 64(R10)
+	FMOVQ 80(R10), F7
+	VFMLA V5.D2, V6.D2, V7.D2
+	FMOVQ F7, 80(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry17
+	ADD $96, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width8_6:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry18:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V8.D2]
+	FMOVQ 0(R10), F9
+	VFMLA V0.D2, V8.D2, V9.D2
+	FMOVQ F9, 0(R10)
+	FMOVQ 16(R10), F9
+	VFMLA V1.D2, V8.D2, V9.D2
+	FMOVQ F9, 16(R10)
+	FMOVQ 32(R10), F9
+	VFMLA V2.D2, V8.D2, V9.D2
+	FMOVQ F9, 32(R10)
+	FMOVQ 48(R10), F9
+	VFMLA V3.D2, V8.D2, V9.D2
+	FMOVQ F9, 48(R10)
+	FMOVQ 64(R10), F9
+	VFMLA V4.D2, V8.D2, V9.D2
+	FMOVQ F9, 64(R10)
+	FMOVQ 80(R10), F9
+	VFMLA V5.D2, V8.D2, V9.D2
+	FMOVQ F9, 80(R10)
+	FMOVQ 96(R10), F9
+	VFMLA V6.D2, V8.D2, V9.D2
+	FMOVQ F9, 96(R10)
+	FMOVQ 112(R10), F9
+	VFMLA V7.D2, V8.D2, V9.D2
+	FMOVQ F9, 112(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry18
+	ADD $128, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width12_5:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry19:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V12.D2]
+	FMOVQ 0(R10), F13
+	VFMLA V0.D2, V12.D2, V13.D2
+	FMOVQ F13, 0(R10)
+	FMOVQ 16(R10), F13
+	VFMLA V1.D2, V12.D2, V13.D2
+	FMOVQ F13, 16(R10)
+	FMOVQ 32(R10), F13
+	VFMLA V2.D2, V12.D2, V13.D2
+	FMOVQ F13, 32(R10)
+	FMOVQ 48(R10), F13
+	VFMLA V3.D2, V12.D2, V13.D2
+	FMOVQ F13, 48(R10)
+	FMOVQ 64(R10), F13
+	VFMLA V4.D2, V12.D2, V13.D2
+	FMOVQ F13, 64(R10)
+	FMOVQ 80(R10), F13
+	VFMLA V5.D2, V12.D2, V13.D2
+	FMOVQ F13, 80(R10)
+	FMOVQ 96(R10), F13
+	VFMLA V6.D2, V12.D2, V13.D2
+	FMOVQ F13, 96(R10)
+	FMOVQ 112(R10), F13
+	VFMLA V7.D2, V12.D2, V13.D2
+	FMOVQ F13, 112(R10)
+	FMOVQ 128(R10), F13
+	VFMLA V8.D2, V12.D2, V13.D2
+	FMOVQ F13, 128(R10)
+	FMOVQ 144(R10), F13
+	VFMLA V9.D2, V12.D2, V13.D2
+	FMOVQ F13, 144(R10)
+	FMOVQ 160(R10), F13
+	VFMLA V10.D2, V12.D2, V13.D2
+	FMOVQ F13, 160(R10)
+	FMOVQ 176(R10), F13
+	VFMLA V11.D2, V12.D2, V13.D2
+	FMOVQ F13, 176(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry19
+	ADD $192, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+
+covered4:
+
+empty2:
+	MOVD pitch+56(FP), R17
+	ADD R17, R0
+	ADD $1, R2
+	MOVD rows+40(FP), R17
+	CMP R17, R2
 	BLT loop1
 	RET
 

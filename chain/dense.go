@@ -3,10 +3,10 @@ package chain
 import (
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/trellis/trellis/internal/kernels"
 	"github.com/trellis/trellis/internal/lattice"
 )
 
@@ -34,21 +34,20 @@ func rowsOfShape(name string, m *mat.Dense, rows, columns int) lattice.Rows[floa
 	return rowsOf(m)
 }
 
-// destination returns the rows of dst, sizing it first if it is empty.
+// destination is sized, for a table that must not be p's own.
 func (p *Posterior) destination(name string, dst *mat.Dense, rows int) lattice.Rows[float64] {
-	labels := p.lattice.Shape.Labels()
-	if dst != nil && (dst == &p.marginals || overlap(dst.RawMatrix().Data, p.lattice.Marginals().Data)) {
+	if dst != nil && (dst == &p.marginals || kernels.Overlap(dst.RawMatrix().Data, p.lattice.Marginals().Data)) {
 		panic("chain: " + name + " is the Posterior's own marginals, which are read-only")
 	}
+	return sized(name, dst, rows, p.lattice.Shape.Labels())
+}
+
+// sized returns the rows of dst, sizing it first if it is empty.
+func sized(name string, dst *mat.Dense, rows, labels int) lattice.Rows[float64] {
 	if dst != nil && dst.IsEmpty() && rows > 0 {
 		dst.ReuseAs(rows, labels)
 	}
 	return rowsOfShape(name, dst, rows, labels)
 }
 
-func overlap(x, y []float64) bool {
-	address := func(x []float64, k int) uintptr { return uintptr(unsafe.Pointer(&x[k])) }
-	return len(x) > 0 && len(y) > 0 && address(x, 0) <= address(y, len(y)-1) && address(y, 0) <= address(x, len(x)-1)
-}
-
-func resize(path []int, n int) []int { return slices.Grow(path[:0], n)[:n] }
+func resize[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }

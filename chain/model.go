@@ -29,7 +29,11 @@ import (
 // changes, and is safe for concurrent use.
 type Model struct {
 	chain lattice.Chain[float64]
-	fill  func(t int, transition *mat.Dense)
+	// Of these two, a model has one.
+	transition *mat.Dense
+	fill       func(t int, transition *mat.Dense)
+	// single returns the chain in float32, which is made on first use.
+	single func() (lattice.Chain[float32], error)
 }
 
 // New returns the model with the same L×L transition scores at every step, a
@@ -44,8 +48,8 @@ func New(transition mat.Matrix, start, end []float64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.chain.Table = new(lattice.Table[float64])
-	if err := m.chain.Table.Load(m.chain.Shape, rowsOf(mat.DenseCopyOf(transition))); err != nil {
+	m.transition, m.chain.Table = mat.DenseCopyOf(transition), new(lattice.Table[float64])
+	if err := m.chain.Table.Load(m.chain.Shape, rowsOf(m.transition)); err != nil {
 		return nil, public(err)
 	}
 	m.chain.Table.Exponentiate()
@@ -87,9 +91,11 @@ func newModel(labels int, start, end []float64) (*Model, error) {
 	if err := check("end", end); err != nil {
 		return nil, err
 	}
-	return &Model{chain: lattice.Chain[float64]{
+	m := &Model{chain: lattice.Chain[float64]{
 		Shape: kernels.NewShape[float64](labels), Start: slices.Clone(start), End: slices.Clone(end),
-	}}, nil
+	}}
+	m.single = sync.OnceValues(m.narrow)
+	return m, nil
 }
 
 // Labels returns L.
@@ -127,35 +133,4 @@ func (m *Model) bind(s *stepper, scores *mat.Dense) (c lattice.Chain[float64], r
 		rows = rowsOfShape("scores", scores, scores.RawMatrix().Rows, m.Labels())
 	}
 	return c, rows, nil
-}
-
-type decoder struct {
-	lattice.Viterbi[float64]
-	stepper stepper
-}
-
-// maxPooled is the most scratch, in elements, that a call leaves for the next.
-const maxPooled = 1 << 23
-
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
-
-// Viterbi returns the best path and its score. The path reuses dst, which may
-// be nil. Of paths that tie, it takes the lowest label at the last position,
-// then at the one before, and so on; the result is the same on every CPU.
-//
-// Repeated calls allocate nothing, up to about eight million scores.
-func (m *Model) Viterbi(dst []int, scores *mat.Dense) (path []int, score float64, err error) {
-	d := decoders.Get().(*decoder)
-	c, rows, err := m.bind(&d.stepper, scores)
-	if err == nil {
-		path = resize(dst, rows.N)
-		score, err = d.Decode(path, c, rows)
-	}
-	if d.Size() <= maxPooled {
-		decoders.Put(d)
-	}
-	if err != nil {
-		return dst[:0], 0, public(err)
-	}
-	return path, score, nil
 }

@@ -47,10 +47,16 @@ type reference struct {
 	BestPath          []int     `json:"best_path"`
 	BestScore         number    `json:"best_score"`
 	PosteriorPath     []int     `json:"posterior_path"`
-	Objective         number    `json:"mla_objective"`
-	DScores           numbers   `json:"mla_grad_unary"`
-	DTransition       numbers   `json:"mla_grad_transition"`
-	DTransitions      []numbers `json:"mla_grad_transitions"`
+	Entropy           number
+	GoldScore         number `json:"gold_score"`
+	Top               []struct {
+		Path  []int
+		Score number
+	} `json:"top_paths"`
+	Objective    number    `json:"mla_objective"`
+	DScores      numbers   `json:"mla_grad_unary"`
+	DTransition  numbers   `json:"mla_grad_transition"`
+	DTransitions []numbers `json:"mla_grad_transitions"`
 }
 
 func (r reference) problem() problem {
@@ -128,6 +134,18 @@ func TestReferenceLattices(t *testing.T) {
 		near(t, "log Z", post.LogPartition(), float64(r.LogZ))
 		nearTable(t, "marginals", post.Marginals(), r.Marginals.dense())
 		nearTable(t, "pair marginals", read(t, post.PairMarginals), r.PairSum.dense())
+
+		entropy, entropyErr := post.Entropy()
+		gold, goldErr := p.model(t).Score(r.Gold, p.scores)
+		paths, scores, err := p.model(t).NBest(5, p.scores)
+		must(t, errors.Join(entropyErr, goldErr, err))
+		near(t, "entropy", entropy, float64(r.Entropy))
+		near(t, "gold score", gold, float64(r.GoldScore))
+		for k, want := range r.Top {
+			if len(paths) != len(r.Top) || !slices.Equal(paths[k], want.Path) || scores[k] != float64(want.Score) {
+				t.Fatalf("the best paths are %v, %v; want %v", paths, scores, r.Top)
+			}
+		}
 
 		objective, weights := accuracy(post.Marginals(), r.Gold)
 		near(t, "objective", objective, float64(r.Objective))

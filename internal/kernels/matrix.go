@@ -78,7 +78,8 @@ func (l *Lists[F]) Grow(rows, entries int) {
 func (l *Lists[F]) Truncate(n int) {
 	entries := 0
 	if n > 0 {
-		l.ends, entries = l.ends[:n+1], int(l.ends[:len(l.ends):len(l.ends)][n])
+		entries = int(l.ends[n])
+		l.ends = l.ends[:n+1]
 	} else {
 		l.ends, l.bound = l.ends[:0], 0
 	}

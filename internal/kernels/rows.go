@@ -30,6 +30,19 @@ func (s Shape[F]) Pad(dst, src []F, srcStride int, fill, lo, hi F) bool {
 	return ok
 }
 
+// Unpad copies the padded rows of src to dst, with nothing between them.
+func (s Shape[F]) Unpad(dst, src []F) {
+	n := s.count(src)
+	need(len(dst) == n*s.labels)
+	if s.stride == s.labels {
+		copy(dst, src)
+		return
+	}
+	for t := range n {
+		copy(dst[t*s.labels:], s.Row(src, t))
+	}
+}
+
 // Centre subtracts from each row of x its maximum, and stores that in top. A
 // row of −Inf stays as it is.
 func (s Shape[F]) Centre(x, top []F) {

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 )
 
@@ -53,8 +54,16 @@ func (s Shape[F]) Stride() int { return s.stride }
 // and few enough to stay in the first-level cache for the next kernel.
 func (s Shape[F]) Chunk() int {
 	const cells, elements = 1 << 17, 1 << 11
-	return max(1, min(cells/s.labels, elements)/s.stride)
+	rows := max(1, min(cells/s.labels, elements)/s.stride)
+	if sizeOf[F]() == 4 {
+		return min(SinglePeriod, 1<<(bits.Len(uint(rows))-1))
+	}
+	return rows
 }
+
+// SinglePeriod is a multiple of every Chunk in float32: a number of rows after
+// which callers can take out the rounding errors, at the same places on all sets.
+const SinglePeriod = 32
 
 // Rows returns the padded rows of x from lo up to hi.
 func (s Shape[F]) Rows(x []F, lo, hi int) []F { return x[lo*s.stride : hi*s.stride] }
@@ -105,3 +114,9 @@ func Fill[F Float](x []F, v F) {
 
 // MinusInf returns −Inf.
 func MinusInf[F Float]() F { return F(math.Inf(-1)) }
+
+// Overlap reports whether x and y share an element.
+func Overlap[F Float](x, y []F) bool {
+	address := func(x []F, k int) uintptr { return uintptr(ptr(x[k:])) }
+	return len(x) > 0 && len(y) > 0 && address(x, 0) <= address(y, len(y)-1) && address(y, 0) <= address(x, len(x)-1)
+}

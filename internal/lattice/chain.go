@@ -6,8 +6,10 @@
 package lattice
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/trellis/trellis/internal/kernels"
 )
@@ -41,6 +43,8 @@ type Chain[F Float] struct {
 	Steps Stepper[F]
 	// Start and End, if not nil, have passed [Check].
 	Start, End []F
+	// Context, if not nil, cuts the work short with its error when it ends.
+	Context context.Context
 }
 
 // Limits are the numbers that depend on the element type.
@@ -52,10 +56,12 @@ type Limits[F Float] struct {
 	floor  F // the guard's τ
 }
 
+func single[F Float]() bool { return unsafe.Sizeof(F(0)) == 4 }
+
 // LimitsOf returns the limits of F.
 func LimitsOf[F Float]() Limits[F] {
 	score, weight, floor := 1e290, 1e140, 1e-130
-	if _, single := any(F(0)).(float32); single {
+	if single[F]() {
 		score, weight, floor = 1e28, 1e12, 1e-14
 	}
 	return Limits[F]{F(score), F(weight), F(floor)}
@@ -118,17 +124,21 @@ type walker[F Float] struct {
 // load fills rows lo up to hi of u with scores. The start and end scores go
 // in first of all, so that the guard sees them.
 func (w *walker[F]) load(u []F, scores Rows[F], lo, hi int) error {
-	s := w.Shape
-	if err := pad(s, InScores, s.Rows(u, lo, hi), scores, lo); err != nil {
+	return w.loadInto(w.Shape.Rows(u, lo, hi), scores, lo, hi)
+}
+
+// loadInto is load, into rows that stand alone.
+func (w *walker[F]) loadInto(rows []F, scores Rows[F], lo, hi int) error {
+	if err := pad(w.Shape, InScores, rows, scores, lo); err != nil {
 		return err
 	}
 	if lo == 0 {
 		for j, x := range w.Start {
-			u[j] += x
+			rows[j] += x
 		}
 	}
 	if hi == scores.N {
-		last := s.Row(u, hi-1)
+		last := w.Shape.Row(rows, hi-1-lo)
 		for j, x := range w.End {
 			last[j] += x
 		}
@@ -179,6 +189,9 @@ func (w *walker[F]) walk(r route, visit func(stretch[F])) error {
 		r.moves = 1
 	}
 	for done := 0; done < r.hi-r.lo-1; done += r.moves {
+		if w.Context != nil && w.Context.Err() != nil {
+			return w.Context.Err()
+		}
 		st := stretch[F]{lo: r.lo + done, hi: min(r.hi, r.lo+done+r.moves+1)}
 		if r.direction == kernels.Backward {
 			st.lo, st.hi = max(r.lo, r.hi-done-r.moves-1), r.hi-done

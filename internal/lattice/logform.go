@@ -66,15 +66,8 @@ func (p *Posterior[F]) logMarginals() (last float64, feasible bool) {
 		s.Exp(x, x)
 		var sum F
 		for t := range top {
-			row := s.Row(x, t)
-			sum = 0
-			for _, v := range row {
-				sum += v
-			}
+			sum = normalise(s.Row(x, t))
 			feasible = feasible && sum > 0
-			for j := range row {
-				row[j] /= sum
-			}
 		}
 		last = float64(top[len(top)-1]) + math.Log(float64(sum))
 	})

@@ -59,19 +59,10 @@ func (p *Posterior[F]) exponentiate(lo, hi int) {
 
 // firstAlpha is the step with q = 1. It fails if every label is forbidden.
 func (p *Posterior[F]) firstAlpha() bool {
-	e, sum := p.Shape.Rows(p.unary, 0, 1), F(0)
-	for _, x := range e {
-		sum += x
-	}
-	if sum == 0 {
-		return false
-	}
-	p.alphaScale[0] = sum
-	for j := range e {
-		e[j] /= sum
-	}
+	e := p.Shape.Rows(p.unary, 0, 1)
+	p.alphaScale[0] = normalise(e)
 	copy(p.alpha, e)
-	return true
+	return p.alphaScale[0] > 0
 }
 
 // dropUnreachable forbids the labels at t that no live label leads to, whose
@@ -113,9 +104,20 @@ func (p *Posterior[F]) scaledBackward() error {
 	kernels.Fill(s.Row(p.beta, p.n-1), 1)
 	copy(last(p.marginals), last(p.alpha))
 	return p.walk(p.whole(kernels.Backward), func(st stretch[F]) {
+		if st.hi < p.n {
+			p.rebalance(st.hi - 1)
+		}
 		s.Beta(st.of(p.beta), st.of(p.unary), st.factorsInto, p.scratch[:kernels.ScratchRows*s.Stride()])
 		s.Mul(st.from(p.marginals), st.from(p.alpha), st.from(p.beta))
 	})
+}
+
+// rebalance restores α_t·β_t = 1, from which rounding drifts along a sequence.
+func (p *Posterior[F]) rebalance(t int) {
+	sum, beta := normalise(p.Shape.Row(p.marginals, t)), p.Shape.Row(p.beta, t)
+	for i := range beta {
+		beta[i] /= sum
+	}
 }
 
 // scaledStars runs α* from a_0 = c_0*α_0, and β* from b_last = 0.

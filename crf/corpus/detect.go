@@ -1,0 +1,103 @@
+package corpus
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/trellis/trellis/internal/textio"
+)
+
+// look reads ahead until it has so many rows, or with firstOnly a whole
+// sequence, and returns those that are not blank or -DOCSTART-.
+func (r *Reader) look(limit int, firstOnly bool) (rows []string) {
+	for bytes := 0; len(rows) < limit && bytes < textio.MaxLine && r.lines.Next(); {
+		text := r.lines.Text()
+		r.ahead, bytes = append(r.ahead, line{text: text, number: r.lines.Number}), bytes+len(text)+64
+		if blank := textio.Trim(text) == ""; blank && firstOnly && len(rows) > 0 {
+			break
+		} else if !blank && !isDocumentStart(text) {
+			rows = append(rows, text)
+		}
+	}
+	return rows
+}
+
+// detect finds the format. With a model it looks no further than the first
+// sequence, so that tagging a pipe never waits for the second.
+func (r *Reader) detect() (Format, error) {
+	rows := r.look(2000, r.opts.Model != nil)
+	if err := r.lines.Err(); err != nil {
+		return Detect, err
+	}
+	extension := path.Ext(strings.TrimSuffix(strings.ToLower(r.lines.Name), ".gz"))
+	switch guess := guessFormat(rows); {
+	case extension == ".conllu", looksLikeCoNLLU(rows):
+		return CoNLLU, nil
+	case r.opts.Template != nil:
+		return Columns, nil
+	case extension == ".crfsuite", len(rows) == 0, guess == CRFsuite && hasAttributeSyntax(rows):
+		return CRFsuite, nil
+	case extension == ".conll", extension == ".cols":
+		return Columns, nil
+	case r.opts.Model != nil && separatorOf(rows[0]) == "\t":
+		return CRFsuite, nil // all that a model without a template can read
+	case guess != Detect:
+		return guess, nil
+	}
+	return Detect, textio.Errorf(r.lines.Name, 0, "%w: the label could be first, as in CRFsuite's format, or last, as in columns", ErrAmbiguous)
+}
+
+func looksLikeCoNLLU(rows []string) bool {
+	for _, row := range rows {
+		if fields := split(row, "\t", conlluFields); !isComment(row) {
+			return len(fields) == conlluFields && (fields[0] == "1" || wordNumber(fields[0]) == 0)
+		}
+	}
+	return false
+}
+
+// hasAttributeSyntax reports whether most rows end as attributes do, and labels don't.
+func hasAttributeSyntax(rows []string) bool {
+	count := 0
+	for _, row := range rows {
+		fields := split(row, "\t", 0)
+		last := fields[len(fields)-1]
+		if strings.HasPrefix(row, weightPrefix) || len(fields) > 1 && (last == "__BOS__" || last == "__EOS__") {
+			return true
+		}
+		_, value := cutValue(last)
+		if _, err := strconv.ParseFloat(value, 64); len(fields) > 1 && (err == nil || strings.Index(last, "=") > 0 || strings.Contains(last, `\:`)) {
+			count++
+		}
+	}
+	return 2*count > len(rows)
+}
+
+// guessFormat tells CRFsuite's format from columns, or returns Detect. Labels
+// take few values, so the end of the rows that varies far less is the label.
+func guessFormat(rows []string) Format {
+	const farMore = 3
+	firsts, lasts, widths, commonest := map[string]bool{}, map[string]bool{}, map[int]int{}, 0
+	tabs := false
+	for _, row := range rows {
+		fields := split(row, "\t", 0)
+		firsts[fields[0]], lasts[fields[len(fields)-1]] = true, true
+		widths[len(fields)]++
+		commonest, tabs = max(commonest, widths[len(fields)]), tabs || len(fields) > 1
+	}
+	ragged := 5*(len(rows)-commonest) > len(rows) // more than a few faulty rows
+	switch {
+	case !tabs:
+		return Columns
+	case !ragged && len(firsts) >= farMore*len(lasts) && !hasAttributeSyntax(rows):
+		return Columns
+	case len(lasts) >= farMore*len(firsts) && len(firsts) > 1 && len(rows) > 20:
+		return CRFsuite
+	case hasAttributeSyntax(rows) && (ragged || len(firsts) <= len(lasts) || widths[2] == 0 && len(firsts) < 2*len(lasts)):
+		return CRFsuite
+	case ragged && len(rows) > 20:
+		return CRFsuite
+	}
+	return Detect
+}

@@ -1,0 +1,165 @@
+package crf
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/trellis/trellis/internal/dict"
+	"github.com/trellis/trellis/internal/kernels"
+	"github.com/trellis/trellis/internal/textio"
+)
+
+// A Dataset is labelled sequences in compact form, about four bytes for each
+// attribute of an item. The zero value is empty, and has no template. It is safe
+// for concurrent use while nothing is added.
+type Dataset struct {
+	template           *Template
+	labels, attributes dict.Dict
+	encoded
+	truth   lists // the labels that each item may have; none if it may have any
+	ends    []int // of each sequence
+	weights []float64
+	dims    int
+	columns int // that all items have, or 0
+}
+
+// NewDataset returns an empty dataset that applies the template, if not nil, to
+// its items' columns. A model trained on it carries the template.
+func NewDataset(template *Template) *Dataset { return &Dataset{template: template} }
+
+// Len returns the number of sequences.
+func (d *Dataset) Len() int {
+	if d == nil {
+		return 0
+	}
+	return len(d.ends)
+}
+
+// span returns the items of sequence k.
+func (d *Dataset) span(k int) (lo, hi int) {
+	if k > 0 {
+		lo = d.ends[k-1]
+	}
+	return lo, d.ends[k]
+}
+
+// Add copies seq in, unless it is empty. After an error, which is an
+// [*ItemError] if one item is at fault, d holds the sequences it held before.
+func (d *Dataset) Add(seq Sequence) error {
+	if len(seq.Items) == 0 {
+		return nil
+	}
+	if d.items == 0 {
+		d.dims, d.columns = len(seq.Items[0].Vector), len(seq.Items[0].Columns)
+	}
+	if !(seq.Weight >= 0 && seq.Weight <= maxValue) {
+		return invalid("sequence weight %v: it must be from 0 to %g", seq.Weight, maxValue)
+	}
+	if err := cmp.Or(seq.check(d.template, d.dims), d.checkLabels(seq)); err != nil {
+		return err
+	}
+	before, full := d.items, false
+	d.add(seq, d.template, func(name string) int {
+		if full = full || len(name) > dict.MaxBytes-d.attributes.Bytes() || max(d.state.Entries(), d.edge.Entries()) == kernels.MaxEntries; full {
+			return -1
+		}
+		return d.attributes.Add(name)
+	})
+	if full {
+		d.truncate(before, d.dims)
+		return invalid("dataset: it is over the limit of 2³¹ attributes, or bytes in their distinct names")
+	}
+	var ids []int
+	for t := range seq.Items {
+		ids = ids[:0]
+		for _, label := range seq.Items[t].truth() {
+			ids = append(ids, d.labels.Add(label))
+		}
+		slices.Sort(ids)
+		for _, id := range slices.Compact(ids) {
+			d.truth.Add(id, 1)
+		}
+		if d.truth.End(); len(seq.Items[t].Columns) != d.columns {
+			d.columns = 0
+		}
+	}
+	d.ends, d.weights = append(d.ends, d.items), append(d.weights, orDefault(seq.Weight, 1))
+	return nil
+}
+
+// orDefault returns x, with 0 for [Zero] and the default for 0.
+func orDefault(x, byDefault float64) float64 {
+	if x == Zero {
+		return 0
+	}
+	return cmp.Or(x, byDefault)
+}
+
+func (it *Item) truth() []string {
+	if it.Label != "" {
+		return []string{it.Label}
+	}
+	return it.Allowed
+}
+
+func (d *Dataset) checkLabels(seq Sequence) error {
+	var unseen dict.Dict
+	for t := range seq.Items {
+		item := &seq.Items[t]
+		if item.Label != "" && len(item.Allowed) > 0 && !slices.Contains(item.Allowed, item.Label) {
+			return &ItemError{t, invalid("label %s: it is not among those allowed", textio.Quote(item.Label))}
+		}
+		for _, label := range item.truth() {
+			if label == "" {
+				return &ItemError{t, invalid("allowed label: it is empty")}
+			}
+			if d.labels.Find(label) < 0 && d.labels.Len()+unseen.Add(label) >= maxLabels {
+				return &ItemError{t, invalid("label %s: it is past the limit of %d labels; is the right column read as the label?", textio.Quote(label), maxLabels)}
+			}
+		}
+	}
+	return nil
+}
+
+// label returns the true label of item t, or −1 unless there is just one.
+func (d *Dataset) label(t int) int {
+	lo, hi := d.truth.Row(t)
+	if hi-lo != 1 {
+		return -1
+	}
+	label, _ := d.truth.At(lo)
+	return label
+}
+
+// appendTruth appends the labels that item t is known to be among.
+func (d *Dataset) appendTruth(dst []int, t int) []int {
+	for k, end := d.truth.Row(t); k < end; k++ {
+		label, _ := d.truth.At(k)
+		dst = append(dst, label)
+	}
+	return dst
+}
+
+// sequence returns sequence k with its template already applied.
+func (d *Dataset) sequence(k int) Sequence {
+	attributes := func(l *lists, t int) (row []Attribute) {
+		for k, end := l.Row(t); k < end; k++ {
+			id, value := l.At(k)
+			row = append(row, Attribute{d.attributes.Name(id), value})
+		}
+		return row
+	}
+	seq := Sequence{Weight: max(Zero, d.weights[k])}
+	for t, end := d.span(k); t < end; t++ {
+		item := Item{Attributes: attributes(&d.state, t), TransitionAttributes: attributes(&d.edge, t), Vector: d.vectors[t*d.dims:][:d.dims]}
+		if label := d.label(t); label >= 0 {
+			item.Label = d.labels.Name(label)
+		} else {
+			for _, label := range d.appendTruth(nil, t) {
+				item.Allowed = append(item.Allowed, d.labels.Name(label))
+			}
+		}
+		seq.Items = append(seq.Items, item)
+	}
+	return seq
+}

@@ -1,0 +1,190 @@
+package crf
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/chain"
+	"github.com/trellis/trellis/internal/kernels"
+	"github.com/trellis/trellis/internal/parallel"
+	"github.com/trellis/trellis/internal/textio"
+)
+
+// tagRows is a model's weights as padded rows, for the attributes that have
+// weights for many of the labels.
+type tagRows struct {
+	hotRows
+	table []float64
+}
+
+func newTagRows(l *layout, w []float64) *tagRows {
+	r := &tagRows{hotRows: newHotRows(l, func(_, cells int) bool { return cells >= max(3, l.labels/6) })}
+	r.table = r.newTable()
+	r.spread(r.table, w)
+	return r
+}
+
+// scratch is the memory for tagging one sequence.
+type scratch struct {
+	encoded   encoded
+	hot, cold lists
+	padded    []float64
+	scores    mat.Dense // a view of padded
+	path      []int
+	posterior chain.Posterior
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func getScratch() *scratch { return scratches.Get().(*scratch) }
+
+func (s *scratch) release() {
+	const maxPooled = 1 << 20
+	if max(cap(s.padded), cap(s.encoded.vectors), s.encoded.state.Entries()) <= maxPooled {
+		scratches.Put(s)
+	}
+}
+
+// prepare leaves the scores of seq in s, and returns its chain.
+func (m *Model) prepare(s *scratch, seq Sequence) (*chain.Model, error) {
+	if m.empty() {
+		return nil, errNoModel
+	}
+	if err := seq.check(m.settings.Template, m.layout.dims); err != nil {
+		return nil, err
+	}
+	s.encoded.truncate(0, 0)
+	s.encoded.add(seq, m.settings.Template, m.attributes.Find)
+	c, err := m.score(s, &s.encoded, 0, len(seq.Items))
+	for t := 0; t < len(seq.Items) && err == nil; t++ {
+		if allowed := seq.Items[t].Allowed; len(allowed) > 0 {
+			if s.path, err = m.numbers(s.path[:0], allowed); err != nil {
+				return nil, &ItemError{t, err}
+			}
+			chain.Allow(&s.scores, t, s.path...)
+		}
+	}
+	return c, err
+}
+
+// score leaves the scores of items lo up to hi in s, and returns their chain.
+func (m *Model) score(s *scratch, e *encoded, lo, hi int) (*chain.Model, error) {
+	l, shape := m.layout, m.rows.shape
+	if s.scores = (mat.Dense{}); lo == hi {
+		return m.chain, nil
+	}
+	s.hot.Truncate(0)
+	s.cold.Truncate(0)
+	for t := lo; t < hi; t++ {
+		for k, end := e.state.Row(t); k < end; k++ {
+			if attribute, value := e.state.At(k); attribute < len(m.rows.rowOf) && m.rows.rowOf[attribute] >= 0 {
+				s.hot.Add(int(m.rows.rowOf[attribute]), value)
+			} else {
+				s.cold.Add(attribute, value)
+			}
+		}
+		s.hot.End()
+		s.cold.End()
+	}
+	s.padded = kernels.Resize(s.padded, (hi-lo)*shape.Stride())
+	m.rows.score(s.padded, m.rows.table, &s.hot, e.vectors[lo*l.dims:], 0)
+	for t := range hi - lo {
+		l.state.addRow(shape.Row(s.padded, t), m.w, &s.cold, t)
+	}
+	s.scores.SetRawMatrix(blas64.General{Rows: hi - lo, Cols: l.labels, Stride: shape.Stride(), Data: s.padded})
+	if len(l.edge.cells) == 0 {
+		return m.chain, nil
+	}
+	c, err := chain.NewVarying(l.labels, func(t int, transition *mat.Dense) {
+		transition.Copy(m.transition)
+		l.edge.addRow(transition.RawMatrix().Data, m.w, &e.edge, lo+t+1)
+	}, nil, nil)
+	if err != nil || m.grammar == nil {
+		return c, err
+	}
+	return c.Constrain(m.settings.Scheme, m.Labels())
+}
+
+// decode leaves in s the labels that the model's decoder chooses.
+func (m *Model) decode(s *scratch, c *chain.Model) (err error) {
+	if m.settings.Decoder == ViterbiDecoder {
+		s.path, _, err = c.Viterbi(s.path, &s.scores)
+		return err
+	}
+	if err := c.Infer(&s.posterior, &s.scores); err != nil {
+		return err
+	}
+	return m.decodeMarginals(s)
+}
+
+func (m *Model) decodeMarginals(s *scratch) (err error) {
+	if m.grammar == nil || s.scores.IsEmpty() {
+		s.path = s.posterior.Decode(s.path)
+		return nil
+	}
+	// The most probable labels, one by one, may break the scheme.
+	gain := mat.DenseCopyOf(s.posterior.Marginals())
+	gain.Apply(func(t, i int, p float64) float64 {
+		if math.IsInf(s.scores.At(t, i), -1) {
+			return math.Inf(-1)
+		}
+		return p
+	}, gain)
+	s.path, _, err = m.grammar.Viterbi(s.path, gain)
+	return err
+}
+
+func (m *Model) names(path []int) []string {
+	labels := make([]string, len(path))
+	for t, label := range path {
+		labels[t] = m.labels.Name(label)
+	}
+	return labels
+}
+
+func (m *Model) numbers(dst []int, labels []string) ([]int, error) {
+	for _, label := range labels {
+		if dst = append(dst, m.labels.Find(label)); dst[len(dst)-1] < 0 {
+			return nil, invalid("label %s: the model has no such label", textio.Quote(label))
+		}
+	}
+	return dst, nil
+}
+
+// Tag returns a label for each item, chosen by the model's decoder.
+func (m *Model) Tag(seq Sequence) ([]string, error) {
+	s := getScratch()
+	defer s.release()
+	c, err := m.prepare(s, seq)
+	if err == nil {
+		err = m.decode(s, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m.names(s.path), nil
+}
+
+// TagBatch tags many sequences on all cores, or on as many as threads says if it
+// is above 0. An error names the first sequence that has one.
+func (m *Model) TagBatch(ctx context.Context, sequences []Sequence, threads int) ([][]string, error) {
+	if m.empty() {
+		return nil, errNoModel
+	}
+	labels := make([][]string, len(sequences))
+	err := parallel.For(ctx, threads, len(sequences), func(_, k int) (err error) {
+		if labels[k], err = m.Tag(sequences[k]); err != nil {
+			return fmt.Errorf("sequence %d: %w", k, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return labels, nil
+}

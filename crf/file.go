@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -28,18 +27,7 @@ const (
 )
 
 // Open reads the model in a file, as [Read] does.
-func Open(path string) (*Model, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	m, err := Read(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func Open(path string) (*Model, error) { return container.Open(path, Read) }
 
 // Read reads a model in [TrellisFormat] or [CRFsuiteFormat], gzipped or not.
 func Read(r io.Reader) (*Model, error) {

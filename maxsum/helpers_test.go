@@ -31,7 +31,7 @@ func load(t testing.TB, path string) solved {
 	must(t, err)
 	s := solved{name: strings.TrimSuffix(filepath.Base(path), ".json")}
 	must(t, json.Unmarshal(text, &s))
-	s.Problem, err = input.ReadProblem(strings.NewReader(string(text)), path)
+	s.Problem, err = input.ReadProblem(strings.NewReader(string(text)), path, input.Options{})
 	must(t, err)
 	return s
 }

@@ -35,7 +35,7 @@ func TestMessagesMatchTheWorkedExample(t *testing.T) {
 			}
 		}
 		calls := 0
-		opts := maxsum.Options{Schedule: maxsum.Flooding, Damping: maxsum.Undamped, MaxIterations: 2}
+		opts := maxsum.Options{Solver: maxsum.MessagePassing, Schedule: maxsum.Flooding, Damping: maxsum.Undamped, MaxIterations: 2}
 		opts.Progress = func(p maxsum.Progress) {
 			m, want := p.Messages, worked.Iterations[p.Iteration-1]
 			calls++
@@ -62,7 +62,7 @@ func TestMessagesComeCloseToTheOptimum(t *testing.T) {
 	for schedule, limit := range map[maxsum.Schedule]float64{maxsum.Sweep: 0.015, maxsum.Flooding: 0.05} {
 		gap, optimal, converged := 0.0, 0, 0
 		for _, s := range loadAll(t) {
-			r, err := maxsum.Solve(t.Context(), s.Problem, maxsum.Options{Schedule: schedule})
+			r, err := maxsum.Solve(t.Context(), s.Problem, maxsum.Options{Solver: maxsum.MessagePassing, Schedule: schedule})
 			must(t, err)
 			checkResult(t, s.Problem, r, s.Optimum)
 			gap += (r.Cost - s.Optimum) / math.Abs(s.Optimum) / 40
@@ -86,7 +86,7 @@ func TestMessagesOnTinyProblems(t *testing.T) {
 	for seed := range 500 {
 		p := tiny(seed)
 		optimum := enumerate(p, math.MaxInt)
-		r, err := maxsum.Solve(t.Context(), p, maxsum.Options{Schedule: maxsum.Schedule(seed % 2), MaxIterations: 70})
+		r, err := maxsum.Solve(t.Context(), p, maxsum.Options{Solver: maxsum.MessagePassing, Schedule: maxsum.Schedule(seed % 2), MaxIterations: 70})
 		if math.IsInf(optimum, 1) != errors.Is(err, maxsum.ErrInfeasible) {
 			t.Fatalf("seed %d: the optimum is %v, and the error %v", seed, optimum, err)
 		} else if err == nil {
@@ -99,7 +99,7 @@ func TestMessagesAreIdenticalOnAllSets(t *testing.T) {
 	var want []any
 	testkit.EachSet(t, func(t *testing.T) {
 		var changes []float64
-		opts := maxsum.Options{MaxIterations: 70, Progress: func(p maxsum.Progress) { changes = append(changes, p.Change) }}
+		opts := maxsum.Options{Solver: maxsum.MessagePassing, MaxIterations: 70, Progress: func(p maxsum.Progress) { changes = append(changes, p.Change) }}
 		r, err := maxsum.Solve(t.Context(), load(t, "testdata/problems/random_m20_t25.json").Problem, opts)
 		must(t, err)
 		if got := []any{r, changes}; want == nil {
@@ -115,7 +115,7 @@ func TestCancellingKeepsTheBestSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	best := 0.0
-	r, err := maxsum.Solve(ctx, s.Problem, maxsum.Options{Progress: func(p maxsum.Progress) {
+	r, err := maxsum.Solve(ctx, s.Problem, maxsum.Options{Solver: maxsum.MessagePassing, Progress: func(p maxsum.Progress) {
 		if best = p.Cost; p.Iteration == 5 {
 			cancel()
 		}
@@ -128,10 +128,10 @@ func TestCancellingKeepsTheBestSoFar(t *testing.T) {
 
 func TestTheMemoryLimitComesBeforeAllocating(t *testing.T) {
 	p := maxsum.Problem{Dissimilarity: mat.NewDense(20, 50000, nil)} // 800 GB of messages
-	_, err := maxsum.Solve(t.Context(), p, maxsum.Options{})
-	if testkit.Refused(t, err, "the limit is 1024.0 MiB"); !errors.Is(err, maxsum.ErrMemoryLimit) {
+	_, err := maxsum.Solve(t.Context(), p, maxsum.Options{Solver: maxsum.MessagePassing})
+	if testkit.Refused(t, err, "the limit is 2048.0 MiB"); !errors.Is(err, maxsum.ErrMemoryLimit) {
 		t.Error(err)
 	}
-	_, err = maxsum.Solve(t.Context(), tiny(3), maxsum.Options{MemoryLimit: 100})
+	_, err = maxsum.Solve(t.Context(), tiny(3), maxsum.Options{Solver: maxsum.MessagePassing, MemoryLimit: 100})
 	testkit.Refused(t, err, "over the memory limit")
 }

@@ -27,6 +27,9 @@ var (
 	// ErrInvalid is wrapped by the errors for a value that a problem or an
 	// option cannot have.
 	ErrInvalid = errors.New("invalid")
+	// ErrWorkLimit reports that the work ran out before any assignment within
+	// [Problem.MaxStates] was found, or shown not to exist.
+	ErrWorkLimit = errors.New("the work ran out before any assignment of so few states was found")
 	// ErrMemoryLimit is wrapped by the error for a problem that would take more
 	// than [Options.MemoryLimit].
 	ErrMemoryLimit = errors.New("over the memory limit")
@@ -49,6 +52,8 @@ type Problem struct {
 	Lambda float64
 	// Beta weighs the transition model. At 0 it plays no part.
 	Beta float64
+	// MaxStates, if not 0, is the most states that may be used.
+	MaxStates int
 }
 
 // NewProblem returns the problem with the default weights: Beta is 1, and Lambda
@@ -125,6 +130,9 @@ func (p Problem) Check() error {
 	}
 	if !(p.Beta >= 0 && p.Beta <= maxValue) {
 		return invalid("beta %v: it must not be negative, nor above %g", p.Beta, maxValue)
+	}
+	if p.MaxStates < 0 || p.MaxStates > states {
+		return invalid("number of states: %d are asked for, and there are %d", p.MaxStates, states)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package maxsum
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/trellis/trellis/internal/kernels"
@@ -12,9 +11,9 @@ import (
 // passMessages iterates, and shows j the best path over the states that win
 // some step each time. The beliefs' own argmax is often a forbidden path.
 func passMessages(ctx context.Context, j *judge, opts Options) (Result, error) {
-	relaxed := j.try(j.allStates())
-	if math.IsInf(relaxed, 1) {
-		return Result{}, ErrInfeasible
+	relaxed, err := j.begin(ctx)
+	if err != nil {
+		return Result{}, err
 	}
 	r := Result{LowerBound: relaxed + j.lambda, Converged: j.states == 1}
 	if r.Converged {
@@ -39,7 +38,7 @@ func passMessages(ctx context.Context, j *judge, opts Options) (Result, error) {
 			winners, tried = tried, winners
 		}
 		if opts.Progress != nil {
-			opts.Progress(Progress{r.Iterations, limit, j.cost, min(r.LowerBound, j.cost), change, m})
+			opts.Progress(Progress{r.Iterations, float64(r.Iterations) / float64(limit), j.cost, min(r.LowerBound, j.cost), change, m})
 		}
 		if r.Iterations%64 == 0 {
 			m.flush()

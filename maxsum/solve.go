@@ -7,6 +7,21 @@ import (
 	"math"
 )
 
+// A Solver is a way to search.
+type Solver int
+
+const (
+	// Exact is branch and bound on which states are used. It proves its answer
+	// optimal when the work allows, and takes memory in T·M.
+	Exact Solver = iota
+	// MessagePassing is the paper's max-sum. It is approximate, takes memory in
+	// T·M², and cannot keep to [Problem.MaxStates].
+	MessagePassing
+)
+
+// DefaultWork is the default of [Options.Work]: 10 to 15 seconds with AVX2.
+const DefaultWork = 7e10
+
 // A Schedule is the order in which messages are updated.
 type Schedule int
 
@@ -23,8 +38,15 @@ const Undamped = math.SmallestNonzeroFloat64
 
 // Options adjust [Solve]. The zero value gives the defaults.
 type Options struct {
-	// MaxIterations limits the iterations. The default is 1,000.
+	Solver Solver
+	// Work limits the Exact search, in cells of its tables: one iteration is
+	// about T·M². Unlike a deadline, it gives the same answer on every run. It
+	// may be +Inf.
+	Work float64
+	// MaxIterations limits the iterations. The default is 1,000 for messages,
+	// and no limit for the Exact search.
 	MaxIterations int
+
 	// Schedule is the order of the messages.
 	Schedule Schedule
 	// Damping is the fraction of its old value that a message keeps, below 1.
@@ -33,8 +55,10 @@ type Options struct {
 	// Tolerance is the largest move of any message in an iteration at which they
 	// have converged. The default is 1e-6.
 	Tolerance float64
+
 	// MemoryLimit is the most bytes to allocate; a larger problem is refused
-	// first. Messages take about 16·T·M². The default is 1 GiB.
+	// first. The Exact search takes up to 100·T·M, and messages about 16·T·M².
+	// The default is 2 GiB.
 	MemoryLimit int64
 	// Progress, if not nil, is called after each iteration.
 	Progress func(Progress)
@@ -42,15 +66,17 @@ type Options struct {
 
 // Progress is the state of [Solve] after an iteration.
 type Progress struct {
-	// Iteration counts from 1, up to MaxIterations at most.
-	Iteration, MaxIterations int
-	// Cost is that of the best assignment so far.
+	// Iteration counts from 1.
+	Iteration int
+	// Spent is the fraction of the work or the iterations that has been used.
+	Spent float64
+	// Cost is that of the best assignment so far, or +Inf.
 	Cost float64
 	// LowerBound is a cost that no assignment is below.
 	LowerBound float64
 	// Change is the largest move of any message in this iteration.
 	Change float64
-	// Messages can be read until the callback returns.
+	// Messages, from MessagePassing alone, can be read until the callback returns.
 	Messages *Messages
 }
 
@@ -64,10 +90,10 @@ type Result struct {
 	Cost float64
 	// LowerBound is a cost that no assignment is below.
 	LowerBound float64
-	// Optimal reports that Cost meets LowerBound, to nine digits.
+	// Optimal reports that no assignment is cheaper, to nine digits.
 	Optimal bool
-	// Converged reports that the messages stopped moving. It says nothing of
-	// whether the answer is optimal.
+	// Converged reports that the search ended by itself. For messages that means
+	// that they stopped moving, and says nothing of whether the answer is optimal.
 	Converged bool
 	// Iterations counts the iterations that ran.
 	Iterations int
@@ -75,6 +101,10 @@ type Result struct {
 
 func (o *Options) fillIn() error {
 	switch {
+	case o.Solver != Exact && o.Solver != MessagePassing:
+		return invalid("solver %d", o.Solver)
+	case !(o.Work >= 0):
+		return invalid("work %v: it must not be negative", o.Work)
 	case o.MaxIterations < 0:
 		return invalid("number of iterations %d: it must not be negative", o.MaxIterations)
 	case o.Schedule != Sweep && o.Schedule != Flooding:
@@ -89,29 +119,35 @@ func (o *Options) fillIn() error {
 	if o.Damping = cmp.Or(o.Damping, 0.7); o.Damping == Undamped {
 		o.Damping = 0
 	}
-	o.Tolerance = cmp.Or(o.Tolerance, 1e-6)
-	o.MemoryLimit = cmp.Or(o.MemoryLimit, 1<<30)
+	o.Tolerance, o.Work = cmp.Or(o.Tolerance, 1e-6), cmp.Or(o.Work, DefaultWork)
+	o.MemoryLimit = cmp.Or(o.MemoryLimit, 2<<30)
 	return nil
 }
 
 // Solve returns the best assignment that it finds. If ctx ends first, it
-// returns the best so far together with ctx's error.
+// returns the best so far, if there is one, together with ctx's error.
 func Solve(ctx context.Context, p Problem, opts Options) (Result, error) {
 	if err := cmp.Or(p.Check(), opts.fillIn()); err != nil {
 		return Result{}, err
 	}
 	steps, states := p.Dissimilarity.Dims()
-	if need := messageBytes(steps, states); need > float64(opts.MemoryLimit) {
+	solve, need := searchExactly, searchBytes(steps, states)
+	if opts.Solver == MessagePassing {
+		if solve, need = passMessages, messageBytes(steps, states); p.MaxStates != 0 {
+			return Result{}, invalid("solver: only the exact search can keep to a number of states")
+		}
+	}
+	if need > float64(opts.MemoryLimit) {
 		return Result{}, fmt.Errorf("%w: %d steps and %d states need %.1f MiB, and the limit is %.1f MiB",
 			ErrMemoryLimit, steps, states, need/(1<<20), float64(opts.MemoryLimit)/(1<<20))
 	}
 	j := newJudge(newScores(p))
-	r, err := passMessages(ctx, j, opts)
+	r, err := solve(ctx, j, opts)
 	if j.best == nil {
 		return Result{}, err
 	}
 	r.Assignment, r.States, r.Cost = j.best, distinct(j.best), j.cost
 	r.LowerBound = min(r.LowerBound, r.Cost)
-	r.Optimal = j.proves(r.LowerBound, r.Cost)
+	r.Optimal = j.proves(r.LowerBound, r.Cost) || opts.Solver == Exact && r.Converged
 	return r, err
 }

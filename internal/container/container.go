@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/trellis/trellis/internal/textio"
@@ -41,6 +42,20 @@ var (
 	le         = binary.LittleEndian
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
+
+// Open gives read a file, and puts the file's name before its error.
+func Open[M any](path string, read func(io.Reader) (*M, error)) (*M, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	m, err := read(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
 
 // ReadAll returns a model file's bytes, expanded if gzipped. Memory follows
 // the bytes that come, never a size that they claim, and a file that starts as

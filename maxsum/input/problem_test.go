@@ -16,7 +16,7 @@ import (
 )
 
 func ExampleReadProblem() {
-	p, err := input.ReadProblem(strings.NewReader(`{"dissimilarity": [[0, 50], [100, 0]]}`), "problem.json")
+	p, err := input.ReadProblem(strings.NewReader(`{"dissimilarity": [[0, 50], [100, 0]]}`), "problem.json", input.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -35,18 +35,17 @@ func TestProblemInEveryForm(t *testing.T) {
 		Initial:       []float64{1, 0}, Transition: mat.NewDense(2, 2, []float64{0.5, 0.5, 0, 1}), Beta: 2,
 	}
 	for name, form := range testkit.Forms(text) {
-		if got, err := input.ReadProblem(strings.NewReader(form), "f"); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := input.ReadProblem(strings.NewReader(form), "f", input.Options{}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
 }
 
 var badProblems = map[string]string{
-	"":                                    "f:1: the JSON ends too soon",
+	"":                                    "f: the file has no rows",
 	`{"lambda": 1}`:                       `"dissimilarity" is missing`,
 	`{"dissimilarity": []}`:               "it is empty",
 	`{"dissimilarity": null}`:             "no steps",
-	`{"dissimilarity": [1]}`:              "row 0: it must be a list",
 	"{\"dissimilarity\": [[1, 2],\n[3]]}": `f:2: "dissimilarity": row 1 has 1 numbers, but row 0 has 2`,
 	"{\"dissimilarity\": [[1],\n\n[\"NaN\"]]}":      `f:3: "dissimilarity": row 1: "NaN" is not a number`,
 	`{"dissimilarity": [[1e999]]}`:                  `"1e999" is not a number`,
@@ -61,7 +60,7 @@ var badProblems = map[string]string{
 
 func TestBadProblemsNameTheLineAndCause(t *testing.T) {
 	for text, want := range badProblems {
-		_, err := input.ReadProblem(strings.NewReader(text), "f")
+		_, err := input.ReadProblem(strings.NewReader(text), "f", input.Options{})
 		testkit.Refused(t, err, want)
 	}
 }

@@ -1,7 +1,3 @@
-// Package input reads the files that hold selection problems.
-//
-// Every reader takes gzip, UTF-8 with or without a BOM, UTF-16 with a BOM, and
-// any line ends. Its name argument is the file's name in errors.
 package input
 
 import (
@@ -24,37 +20,32 @@ import (
 // maxJSON is the largest problem file, in bytes.
 const maxJSON = 1 << 30
 
-// ReadProblem reads a JSON object with the keys dissimilarity (a row for each
-// step, where "inf" or null forbids) and, optionally, initial, transition,
-// lambda and beta. Missing weights are those of [maxsum.NewProblem]. Other keys
-// are skipped, unless they look like a slip for one of these.
-func ReadProblem(r io.Reader, name string) (maxsum.Problem, error) {
+// readJSON has parse read the one value of a file, and gives its error a line.
+func readJSON(r io.Reader, name string, parse func(*jsonReader) error) error {
 	text, err := textio.Text(r)
 	var data []byte
 	if err == nil {
 		data, err = io.ReadAll(io.LimitReader(text, maxJSON+1))
 	}
 	if err != nil {
-		return maxsum.Problem{}, &textio.Error{File: name, Err: err}
+		return &textio.Error{File: name, Err: err}
 	}
 	if len(data) > maxJSON {
-		return maxsum.Problem{}, textio.Errorf(name, 0, "the file is larger than the limit of 1 GiB")
+		return textio.Errorf(name, 0, "the file is larger than the limit of 1 GiB")
 	}
 	d := &jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data))}
 	d.UseNumber()
-	p, err := d.problem()
-	if err != nil {
-		if errors.Is(err, io.EOF) {
-			err = errors.New("the JSON ends too soon")
+	if err = parse(d); errors.Is(err, io.EOF) {
+		err = errors.New("the JSON ends too soon")
+	} else if err == nil {
+		if _, end := d.Token(); errors.Is(end, io.EOF) {
+			return nil
 		}
-		before := data[:min(int(d.InputOffset()), len(data))]
-		line := 1 + max(bytes.Count(before, []byte("\n")), bytes.Count(before, []byte("\r")))
-		return maxsum.Problem{}, &textio.Error{File: name, Line: line, Err: err}
+		err = errors.New("there is more after the JSON's closing bracket")
 	}
-	if err := p.Check(); err != nil {
-		return maxsum.Problem{}, &textio.Error{File: name, Err: err}
-	}
-	return p, nil
+	before := data[:min(int(d.InputOffset()), len(data))]
+	line := 1 + max(bytes.Count(before, []byte("\n")), bytes.Count(before, []byte("\r")))
+	return &textio.Error{File: name, Line: line, Err: err}
 }
 
 // A jsonReader goes token by token, so that an error has a line.
@@ -64,44 +55,31 @@ type jsonReader struct {
 
 var problemKeys = []string{"dissimilarity", "initial", "transition", "lambda", "beta"}
 
-func (d *jsonReader) problem() (p maxsum.Problem, err error) {
-	if token, err := d.Token(); err != nil {
-		return p, err
-	} else if token != json.Delim('{') {
-		return p, errors.New(`a problem is a JSON object with the key "dissimilarity"`)
+// problem reads an object into p, and its lambda and beta into weights.
+func (d *jsonReader) problem(p *maxsum.Problem, weights map[string]float64) error {
+	if _, err := d.Token(); err != nil {
+		return err
 	}
-	weights, seen := map[string]float64{}, map[string]bool{}
+	seen := map[string]bool{}
 	for d.More() {
 		token, err := d.Token()
 		if err != nil {
-			return p, err
+			return err
 		}
 		key := strings.ToLower(textio.Trim(fmt.Sprint(token)))
 		if seen[key] && slices.Contains(problemKeys, key) {
-			return p, fmt.Errorf("the key %q comes twice", key)
+			return fmt.Errorf("the key %q comes twice", key)
 		}
 		seen[key] = true
-		if err := d.value(&p, weights, key); err != nil {
-			return p, fmt.Errorf("%s: %w", textio.Quote(key), err)
+		if err := d.value(p, weights, key); err != nil {
+			return fmt.Errorf("%s: %w", textio.Quote(key), err)
 		}
 	}
-	if _, err := d.Token(); err != nil {
-		return p, err
+	_, err := d.Token()
+	if err == nil && !seen["dissimilarity"] {
+		return errors.New(`the key "dissimilarity" is missing`)
 	}
-	if _, err := d.Token(); !errors.Is(err, io.EOF) {
-		return p, errors.New("there is more after the problem's closing brace")
-	}
-	if !seen["dissimilarity"] {
-		return p, errors.New(`the key "dissimilarity" is missing`)
-	}
-	p = maxsum.NewProblem(p.Dissimilarity, p.Initial, p.Transition)
-	if x, ok := weights["lambda"]; ok {
-		p.Lambda = x
-	}
-	if x, ok := weights["beta"]; ok {
-		p.Beta = x
-	}
-	return p, nil
+	return err
 }
 
 // value reads the value of key. A null is as good as no key.
@@ -152,8 +130,11 @@ func (d *jsonReader) matrix(opening json.Token, null float64) (*mat.Dense, error
 	rows, columns := 0, 0
 	for ; d.More(); rows++ {
 		token, err := d.Token()
-		if err == nil {
+		if _, isList := token.(json.Delim); err == nil && isList {
 			data, err = d.row(data, token, null)
+		} else if err == nil { // a plain list is one column
+			data = append(data, 0)
+			data[len(data)-1], err = number(token, null)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("row %d: %w", rows, err)
@@ -191,8 +172,12 @@ func (d *jsonReader) row(dst []float64, opening json.Token, null float64) ([]flo
 	}
 }
 
+// number reads a number, or a string that holds one. Where null has no meaning,
+// it is NaN.
 func number(token json.Token, null float64) (float64, error) {
-	if token == nil {
+	if token == nil && math.IsNaN(null) {
+		return 0, errors.New("null is not a number")
+	} else if token == nil {
 		return null, nil
 	}
 	text := fmt.Sprint(token)

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/trellis/trellis"
+	"github.com/trellis/trellis/internal/synthetic"
+	"github.com/trellis/trellis/maxsum"
+)
+
+type demoCommand struct {
+	Seed uint64 `placeholder:"N" help:"Decides the data."`
+	jsonFlag
+}
+
+func (cmd *demoCommand) Run(c *console) error {
+	report := map[string]any{"kernels": trellis.Kernels()}
+	text := c
+	if cmd.JSON {
+		text = newConsole(c.ctx, nil, io.Discard, c.log)
+	}
+	text.printf("Trellis, on the %s kernels\n\n", trellis.Kernels())
+	if err := cmd.summarise(text, report); err != nil {
+		return err
+	}
+	if err := cmd.label(text, report); err != nil || !cmd.JSON {
+		return err
+	}
+	return c.json(report)
+}
+
+func (cmd *demoCommand) summarise(c *console, report map[string]any) error {
+	const steps, states, visited = 64, 26, 4
+	p, walk := synthetic.Sticky(cmd.Seed, steps, states, visited, 2)
+	p.Lambda = 6
+	c.printf("1. Summarise a sequence\n\nA walk of %d steps among a few of %d states, a to z, is seen through noise.\n\n", steps, states)
+	letters := func(path []int) (s string) {
+		for _, i := range path {
+			s += string(rune('a' + i))
+		}
+		return s
+	}
+	rows, results := [][]any{{"", "the walk", letters(walk)}}, map[string]any{"truth": walk}
+	for _, run := range []struct {
+		name, key string
+		problem   maxsum.Problem
+		solver    maxsum.Solver
+	}{
+		{"nearest state", "nearest", maxsum.Problem{Dissimilarity: p.Dissimilarity}, maxsum.Exact},
+		{"messages", "messages", p, maxsum.MessagePassing},
+		{"exact search", "exact", p, maxsum.Exact},
+	} {
+		r, err := maxsum.Solve(c.ctx, run.problem, maxsum.Options{Solver: run.solver})
+		if err != nil {
+			return err
+		}
+		note := fmt.Sprintf("%d states", len(r.States))
+		if run.problem.Lambda > 0 {
+			note += fmt.Sprintf(", cost %.1f", r.Cost)
+			if r.Optimal {
+				note += ", proved optimal"
+			}
+		}
+		rows, results[run.key] = append(rows, []any{"", run.name, letters(r.Assignment), note}), r.Assignment
+	}
+	report["summary"] = results
+	c.table(rows...)
+	return nil
+}
+
+func (cmd *demoCommand) label(c *console, report map[string]any) error {
+	c.printf("\n2. Label a sequence\n\nCRFs learn two labels from 100 sequences, and are tested on 500 with clean labels.\n\n")
+	rows := [][]any{{"", "trained for:", "likelihood", "likelihood", "accuracy"}, {"", "decoded by:", "Viterbi", "marginals", "marginals"}}
+	var results []map[string]any
+	for noise, name := range []string{"clean labels", "a quarter of the runs missed", "a fifth of the labels flipped"} {
+		accuracy, err := synthetic.Contest(c.ctx, cmd.Seed, synthetic.Noise(noise))
+		if err != nil {
+			return err
+		}
+		row := []any{"", name}
+		for _, a := range accuracy {
+			row = append(row, fmt.Sprintf("%.1f%%", 100*a))
+		}
+		rows = append(rows, row)
+		results = append(results, map[string]any{"noise": name, "likelihood_viterbi": accuracy[0], "likelihood_marginals": accuracy[1], "accuracy_marginals": accuracy[2]})
+	}
+	report["labelling"] = results
+	c.table(rows...)
+	return nil
+}

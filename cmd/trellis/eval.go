@@ -1,0 +1,119 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trellis/trellis/crf"
+	"github.com/trellis/trellis/crf/corpus"
+)
+
+const confusionsShown = 10
+
+type evalCommand struct {
+	modelFlags
+	Data string `arg:"" help:"Labelled data, or - for standard input."`
+	dataFlags
+	jsonFlag
+}
+
+func (cmd *evalCommand) Run(c *console) error {
+	m, err := cmd.open(c)
+	if err != nil {
+		return err
+	}
+	var e crf.Evaluation
+	items := 0
+	err = cmd.eachSequence(c, cmd.Data, m, func(r *corpus.Reader, seq crf.Sequence) error {
+		truth := make([]string, len(seq.Items))
+		for t := range truth {
+			truth[t], seq.Items[t].Allowed = seq.Items[t].Label, nil
+		}
+		predicted, err := m.Tag(seq)
+		if err != nil {
+			return r.Locate(err)
+		}
+		e.Add(truth, predicted)
+		items += len(truth)
+		return nil
+	}, func(*corpus.Reader) error { return nil })
+	if err != nil {
+		return err
+	} else if items == 0 {
+		return fmt.Errorf("%s holds no sequence", cmd.Data)
+	}
+	s, known, unseen := e.Scores(), m.Labels(), []string{}
+	for _, label := range s.Labels {
+		if !slices.Contains(known, label.Name) {
+			unseen = append(unseen, label.Name)
+		}
+	}
+	if len(unseen) > 0 {
+		c.warnf("%d labels that the model never saw count as wrong: %q", len(unseen), unseen[:min(50, len(unseen))])
+	}
+	if s.Tokens < items {
+		c.warnf("%d of %d items have no label, and are not scored", items-s.Tokens, items)
+	}
+	if cmd.JSON {
+		return c.json(scoresJSON(s, unseen))
+	}
+	if s.Tokens > 0 {
+		printScores(c, s)
+	}
+	return nil
+}
+
+func scoresJSON(s crf.Scores, unseen []string) map[string]any {
+	tally := func(t crf.Tally) map[string]any {
+		return map[string]any{"precision": t.Precision(), "recall": t.Recall(), "f1": t.F1(), "true": t.True, "predicted": t.Predicted, "right": t.Right}
+	}
+	byName := func(tallies []crf.Tally) map[string]any {
+		named := map[string]any{}
+		for _, t := range tallies {
+			named[t.Name] = tally(t)
+		}
+		return named
+	}
+	confusions := []map[string]any{}
+	for _, x := range s.Confusions[:min(confusionsShown, len(s.Confusions))] {
+		confusions = append(confusions, map[string]any{"true": x.True, "predicted": x.Predicted, "count": x.Count})
+	}
+	report := map[string]any{
+		"tokens": s.Tokens, "sequences": s.Sequences, "accuracy": nil, "sequence_accuracy": nil, "f1": nil, "all_spans": nil,
+		"labels": byName(s.Labels), "spans": byName(s.Spans), "confusions": confusions, "unseen_labels": unseen,
+	}
+	if s.Tokens > 0 {
+		report["accuracy"], report["sequence_accuracy"], report["f1"] = s.Accuracy, s.SequenceAccuracy, s.F1
+	}
+	if len(s.Spans) > 0 {
+		report["all_spans"] = tally(s.AllSpans)
+	}
+	return report
+}
+
+func printScores(c *console, s crf.Scores) {
+	f1 := "mean F1 of the labels"
+	if len(s.Spans) > 0 {
+		f1 = "F1 of the spans"
+	}
+	c.table([]any{"tokens", s.Tokens}, []any{"accuracy", s.Accuracy}, []any{"sequences", s.Sequences},
+		[]any{"sequence accuracy", s.SequenceAccuracy}, []any{f1, s.F1})
+	tallies := func(title string, tallies []crf.Tally) {
+		rows := [][]any{{}, {title, "precision", "recall", "F1", "true", "predicted"}}
+		for _, t := range tallies {
+			rows = append(rows, []any{t.Name, t.Precision(), t.Recall(), t.F1(), t.True, t.Predicted})
+		}
+		c.table(rows...)
+	}
+	if tallies("label", s.Labels); len(s.Spans) > 0 {
+		s.AllSpans.Name = "(all)"
+		tallies("span", append(s.Spans, s.AllSpans))
+	}
+	rows := [][]any{{}, {"true", "taken for", "times"}}
+	for _, x := range s.Confusions[:min(confusionsShown, len(s.Confusions))] {
+		rows = append(rows, []any{x.True, x.Predicted, x.Count})
+	}
+	if len(s.Confusions) > 0 {
+		c.table(rows...)
+	}
+}

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/trellis/trellis/crf/corpus"
+	"github.com/trellis/trellis/maxsum"
+	"github.com/trellis/trellis/maxsum/input"
+)
+
+// hints name the flag that settles each of the libraries' errors.
+var hints = []struct {
+	err  error
+	text string
+}{
+	{corpus.ErrAmbiguous, "say which with --format crfsuite or --format columns"},
+	{corpus.ErrNoTemplate, "give one with --template, or use --format crfsuite if the file lists attributes"},
+	{corpus.ErrNoLabel, "for partly labelled data, write ? and use --partial"},
+	{maxsum.ErrMemoryLimit, "--memory-limit raises it"},
+	{maxsum.ErrWorkLimit, "--work or --time-limit gives it more"},
+	{input.ErrAmbiguousDelimiter, "say which with --delimiter comma or --delimiter semicolon"},
+	{input.ErrAmbiguousDecimal, "use --decimal-comma, or write the numbers without separators of thousands"},
+	{input.ErrAmbiguousHeader, "say which with --header yes or --header no"},
+	{input.ErrTextColumn, "--ignore COLUMN leaves a column out"},
+	{input.ErrRecordings, "use select --points, or summarize"},
+}
+
+func hint(err error) string {
+	for _, h := range hints {
+		if errors.Is(err, h.err) {
+			return "; " + h.text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,146 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/internal/textio"
+	"github.com/trellis/trellis/maxsum"
+)
+
+type kind int
+
+const (
+	csvKind kind = iota
+	npyKind
+	listKind   // JSON
+	objectKind // JSON
+)
+
+// sniff tells the kind of a file from its first bytes, and returns its contents.
+func sniff(r io.Reader, name string) (*bufio.Reader, kind, error) {
+	text, err := textio.Text(r)
+	if err != nil {
+		return nil, 0, &textio.Error{File: name, Err: err}
+	}
+	in := bufio.NewReader(text)
+	head, _ := in.Peek(in.Size()) // a fault comes again on reading
+	switch start := bytes.TrimLeft(head, " \t\r\n"); {
+	case bytes.HasPrefix(head, []byte(npyMagic)):
+		return in, npyKind, nil
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return nil, 0, textio.Errorf(name, 0, "this is a zip archive, such as .npz or .xlsx; save the table as .npy or CSV")
+	case bytes.HasPrefix(start, []byte("[")):
+		return in, listKind, nil
+	case bytes.HasPrefix(start, []byte("{")):
+		return in, objectKind, nil
+	}
+	return in, csvKind, nil
+}
+
+// ReadProblem reads a problem in JSON, or just its dissimilarities in any form
+// that [ReadMatrix] takes. They have a row for each step, unless
+// [Options.Transpose] is set.
+//
+// The JSON object has the key dissimilarity, where "inf" or null forbids, and
+// may have initial, transition, lambda and beta. Missing weights are those of
+// [maxsum.NewProblem]. Other keys are skipped, unless they look like a slip for
+// one of these.
+func ReadProblem(r io.Reader, name string, opts Options) (p maxsum.Problem, err error) {
+	in, kind, err := sniff(r, name)
+	weights := map[string]float64{}
+	if err == nil && kind == objectKind {
+		err = readJSON(in, name, func(d *jsonReader) error { return d.problem(&p, weights) })
+	} else if err == nil {
+		p.Dissimilarity, err = readMatrix(in, kind, name, opts, math.Inf(1))
+	}
+	if err != nil {
+		return maxsum.Problem{}, err
+	}
+	if opts.Transpose && p.Dissimilarity != nil {
+		p.Dissimilarity = mat.DenseCopyOf(p.Dissimilarity.T())
+	}
+	p = maxsum.NewProblem(p.Dissimilarity, p.Initial, p.Transition)
+	if x, ok := weights["lambda"]; ok {
+		p.Lambda = x
+	}
+	if x, ok := weights["beta"]; ok {
+		p.Beta = x
+	}
+	if err := p.Check(); err != nil {
+		return maxsum.Problem{}, &textio.Error{File: name, Err: err}
+	}
+	return p, nil
+}
+
+// ReadMatrix reads a table of numbers from CSV, .npy, or a JSON list of rows. A
+// header and names of rows are skipped. A plain list is one column.
+func ReadMatrix(r io.Reader, name string, opts Options) (*mat.Dense, error) {
+	in, kind, err := sniff(r, name)
+	if err != nil {
+		return nil, err
+	}
+	return readMatrix(in, kind, name, opts, 0)
+}
+
+func readMatrix(in *bufio.Reader, kind kind, name string, opts Options, null float64) (m *mat.Dense, err error) {
+	switch kind {
+	case npyKind:
+		if m, err = readNpy(in); err != nil {
+			return nil, &textio.Error{File: name, Err: err}
+		}
+		if k := slices.IndexFunc(m.RawMatrix().Data, math.IsNaN); k >= 0 {
+			return nil, textio.Errorf(name, 0, "row %d, column %d, counting from 0, is NaN", k/m.RawMatrix().Cols, k%m.RawMatrix().Cols)
+		}
+		return m, nil
+	case csvKind:
+		return readCSVMatrix(in, name, opts)
+	default:
+		err = readJSON(in, name, func(d *jsonReader) error {
+			if token, err := d.Token(); err != nil || token != json.Delim('[') {
+				return errors.New("a matrix is a JSON list of rows")
+			}
+			m, err = d.matrix(json.Delim('['), null)
+			return err
+		})
+		return m, err
+	}
+}
+
+func readCSVMatrix(in io.Reader, name string, opts Options) (*mat.Dense, error) {
+	t, err := openTable(in, name, opts)
+	if err != nil {
+		return nil, err
+	}
+	if t.column(recordingColumn) >= 0 || t.column(labelColumn) >= 0 {
+		return nil, t.errorf(t.header, "%w", ErrRecordings)
+	}
+	first := 0
+	if t.hasIndex() || len(t.header.cells) > 1 && !slices.ContainsFunc(t.ahead, func(r row) bool { return !isWord(r.cells[0]) }) {
+		first = 1
+	}
+	var data []float64
+	err = t.each(func(r row) error {
+		for k := first; k < t.width; k++ {
+			x, err := t.number(r, k, true)
+			if data = append(data, x); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mat.NewDense(len(data)/(t.width-first), t.width-first, data), nil
+}
+
+// ErrRecordings is wrapped by the error for recordings where a matrix was due.
+var ErrRecordings = errors.New("this is a table of recorded frames, not a matrix")

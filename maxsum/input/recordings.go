@@ -1,0 +1,199 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/internal/textio"
+	"github.com/trellis/trellis/maxsum/summary"
+)
+
+const (
+	recordingColumn = "recording"
+	labelColumn     = "label"
+	stepColumn      = "step"
+)
+
+var extension = regexp.MustCompile(`(?i)\.(csv|tsv|npy)(\.gz)?$`)
+
+// ReadRecordings reads frames in time order, a row each.
+//
+// In CSV, the column recording names each row's recording, and label gives its
+// label, which is empty for background. Both may be absent, and the other
+// columns are features. Without the first, and in .npy or JSON, the file is one
+// recording, named after it.
+func ReadRecordings(r io.Reader, name string, opts Options) ([]summary.Recording, error) {
+	in, kind, err := sniff(r, name)
+	if err != nil {
+		return nil, err
+	}
+	own := extension.ReplaceAllString(filepath.Base(name), "")
+	if kind == csvKind {
+		t, err := openTable(in, name, opts, recordingColumn, labelColumn)
+		if err != nil {
+			return nil, err
+		}
+		return t.recordings(own)
+	}
+	frames, err := readMatrix(in, kind, name, opts, math.NaN())
+	if err != nil {
+		return nil, err
+	}
+	return []summary.Recording{{Name: own, Frames: frames}}, nil
+}
+
+func (t *table) features() (columns []int, names []string, err error) {
+	for k := range t.width {
+		if t.header.cells == nil {
+			columns = append(columns, k)
+			continue
+		}
+		switch name := t.header.cells[k]; {
+		case t.opts.Ignore != nil && t.opts.Ignore(name), k == 0 && t.hasIndex():
+		case strings.EqualFold(name, recordingColumn), strings.EqualFold(name, labelColumn):
+		case name == "":
+			return nil, nil, t.errorf(t.header, "column %d has no name", k+1)
+		default:
+			columns, names = append(columns, k), append(names, name)
+		}
+	}
+	if len(columns) == 0 {
+		return nil, nil, t.errorf(t.header, "there is no feature column")
+	}
+	return columns, names, nil
+}
+
+// kept is like column, for one that may be ignored.
+func (t *table) kept(name string) int {
+	k := t.column(name)
+	if k >= 0 && t.opts.Ignore != nil && t.opts.Ignore(t.header.cells[k]) {
+		return -1
+	}
+	return k
+}
+
+func (t *table) recordings(own string) ([]summary.Recording, error) {
+	columns, names, err := t.features()
+	if err != nil {
+		return nil, err
+	}
+	var all []summary.Recording
+	var data [][]float64
+	nameAt, labelAt, index, labels := t.kept(recordingColumn), t.kept(labelColumn), map[string]int{}, map[string]string{}
+	err = t.each(func(r row) error {
+		name := own
+		if nameAt >= 0 {
+			if name = r.cells[nameAt]; name == "" {
+				return t.errorf(r, "%s is empty", t.describe(nameAt))
+			}
+		}
+		n, seen := index[name]
+		if !seen {
+			n, index[name] = len(all), len(all)
+			all, data = append(all, summary.Recording{Name: name, Features: names}), append(data, nil)
+		}
+		if labelAt >= 0 {
+			label := r.cells[labelAt]
+			if labels[label] == "" {
+				labels[label] = strings.Clone(label) // a cell would keep its whole line in memory
+			}
+			all[n].Labels = append(all[n].Labels, labels[label])
+		}
+		for _, k := range columns {
+			x, err := t.number(r, k, false)
+			if errors.Is(err, errNotNumber) {
+				return t.errorf(r, "%s holds the text %s, and %w", t.describe(k), textio.Quote(r.cells[k]), ErrTextColumn)
+			} else if err != nil {
+				return err
+			}
+			data[n] = append(data[n], x)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for n := range all {
+		all[n].Frames = mat.NewDense(len(data[n])/len(columns), len(columns), data[n])
+	}
+	return all, nil
+}
+
+// Files returns path, or if that is a folder the CSV and .npy files in it, in
+// the order of their names.
+func Files(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, nil //nolint:nilerr // opening it will say what is wrong
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && extension.MatchString(name) {
+			files = append(files, filepath.Join(path, name))
+		}
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("the folder %s has no .csv, .tsv or .npy file", path)
+	}
+	return files, nil
+}
+
+// A Group is recordings of one task, each a list of steps.
+type Group struct {
+	Name       string
+	Recordings []string
+	Steps      [][]string
+}
+
+// ReadSteps reads CSV with the columns recording and step, a row for each step
+// in order. An empty step is skipped. groupBy names a column that divides the
+// recordings into groups; if it is empty there is one group.
+func ReadSteps(r io.Reader, name, groupBy string, opts Options) ([]Group, error) {
+	t, err := openTable(r, name, opts, recordingColumn, stepColumn)
+	if err != nil {
+		return nil, err
+	}
+	var at [3]int
+	for k, column := range []string{recordingColumn, stepColumn, groupBy} {
+		if at[k] = t.column(column); at[k] < 0 && column != "" {
+			return nil, textio.Errorf(name, t.header.line, "the header has no column %s", textio.Quote(column))
+		}
+	}
+	var groups []Group
+	groupIndex, index := map[string]int{}, map[[2]string]int{}
+	err = t.each(func(r row) error {
+		key := [2]string{"", r.cells[at[0]]}
+		if groupBy != "" {
+			key[0] = r.cells[at[2]]
+		}
+		if key[1] == "" || key[0] == "" && groupBy != "" {
+			return t.errorf(r, "the recording, or its group, has no name")
+		}
+		if _, seen := groupIndex[key[0]]; !seen {
+			groupIndex[key[0]], groups = len(groups), append(groups, Group{Name: key[0]})
+		}
+		g := &groups[groupIndex[key[0]]]
+		if _, seen := index[key]; !seen {
+			index[key], g.Recordings, g.Steps = len(g.Steps), append(g.Recordings, key[1]), append(g.Steps, nil)
+		}
+		if step := r.cells[at[1]]; step != "" {
+			g.Steps[index[key]] = append(g.Steps[index[key]], step)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return groups, nil
+}

@@ -1,0 +1,115 @@
+package maxsum
+
+import (
+	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A Distance compares two points.
+type Distance int
+
+const (
+	// Euclidean is the length of their difference.
+	Euclidean Distance = iota
+	// SquaredEuclidean is its square.
+	SquaredEuclidean
+	// Manhattan is the sum of the magnitudes of the differences.
+	Manhattan
+	// Cosine is 1 less the cosine of their angle. A point of zeros is at ½ from
+	// any other direction.
+	Cosine
+)
+
+// KeyFrameOptions adjust [KeyFrames]. The zero value gives the defaults.
+type KeyFrameOptions struct {
+	Distance Distance
+	// MaxCandidates is the most frames to choose from; more are thinned evenly.
+	// The default is 100, or down to 10 for sequences of over 100,000 frames.
+	MaxCandidates int
+}
+
+// KeyFrames returns the problem of choosing key frames among points in time
+// order, a row each, and the row that each of its states stands for.
+//
+// Its transitions favour moving forward in time: 1 to stay, 0.5 to any later
+// frame and 0.05 to any earlier. Lambda is a 25th of [Scale] and Beta a third of
+// that, which gives a handful of key frames whatever the units.
+func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates []int, err error) {
+	switch {
+	case points == nil || points.IsEmpty():
+		return p, nil, invalid("points: there are none")
+	case opts.Distance < Euclidean || opts.Distance > Cosine:
+		return p, nil, invalid("distance %d", opts.Distance)
+	case opts.MaxCandidates < 0:
+		return p, nil, invalid("number of candidates %d", opts.MaxCandidates)
+	}
+	steps, _ := points.Dims()
+	states := min(steps, cmp.Or(opts.MaxCandidates, max(10, min(100, 10_000_000/steps))))
+	if float64(steps)*float64(states) > maxKeyFrameCells {
+		return p, nil, invalid("number of candidates %d: times the %d frames, it is over the limit of %d", states, steps, maxKeyFrameCells)
+	}
+	if points, err = prepare(points, opts.Distance); err != nil {
+		return p, nil, err
+	}
+	for i := range states {
+		candidates = append(candidates, int((float64(i)+0.5)*float64(steps)/float64(states)))
+	}
+	p.Dissimilarity, p.Transition = mat.NewDense(steps, states, nil), mat.NewDense(states, states, nil)
+	p.Dissimilarity.Apply(func(t, i int, _ float64) float64 {
+		return opts.Distance.between(points.RawRowView(t), points.RawRowView(candidates[i]))
+	}, p.Dissimilarity)
+	p.Transition.Apply(func(i, j int, _ float64) float64 { return [3]float64{0.05, 1, 0.5}[1+cmp.Compare(j, i)] }, p.Transition)
+	p.Lambda = Scale(p.Dissimilarity) / 25
+	p.Beta = p.Lambda / 3
+	return p, candidates, nil
+}
+
+const (
+	maxKeyFrameCells = 1 << 27
+	maxCoordinate    = 1e40
+)
+
+// prepare checks the points, and for Cosine returns a copy of length 1 each.
+func prepare(points *mat.Dense, d Distance) (*mat.Dense, error) {
+	if d == Cosine {
+		points = mat.DenseCopyOf(points)
+	}
+	steps, dims := points.Dims()
+	origin := make([]float64, dims)
+	for t := range steps {
+		row := points.RawRowView(t)
+		for k, x := range row {
+			if !(math.Abs(x) <= maxCoordinate) {
+				return nil, invalid("point %d: its value %v in column %d must be within ±%g", t, x, k, maxCoordinate)
+			}
+		}
+		if length := Euclidean.between(row, origin); d == Cosine && length > 0 {
+			for k := range row {
+				row[k] /= length
+			}
+		}
+	}
+	return points, nil
+}
+
+// between rounds the same way on every CPU, which gonum's distances don't.
+func (d Distance) between(x, y []float64) (sum float64) {
+	y = y[:len(x)]
+	for k, v := range x {
+		if v -= y[k]; d == Manhattan {
+			sum += math.Abs(v)
+		} else {
+			sum += float64(v * v)
+		}
+	}
+	switch d {
+	case Euclidean:
+		return math.Sqrt(sum)
+	case Cosine:
+		return sum / 2
+	default:
+		return sum
+	}
+}

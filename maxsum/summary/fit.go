@@ -1,0 +1,136 @@
+package summary
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/trellis/trellis/internal/parallel"
+	"github.com/trellis/trellis/maxsum"
+)
+
+// A Model is states, their transitions and the weights to summarise with. It
+// never changes, and is safe for concurrent use.
+type Model struct {
+	scaler *scaler
+	*states
+	weights
+	// For the baselines, from labelled training recordings: the truth most like
+	// the others, and their mean length, which is 0 without labels.
+	script []string
+	length int
+}
+
+// Fit learns a model from recordings, with or without labels.
+//
+// With two labelled recordings or more, β is the value that gives the best F in
+// cross-validation, and λ the largest that cannot be told from the best. With
+// fewer, β is half of what a frame gains on average from having its best state
+// and not its recording's best single one, and λ is ten times that.
+func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	} else if len(recordings) == 0 {
+		return nil, invalid("recordings: there are none")
+	}
+	scaler, err := newScaler(recordings)
+	if err != nil {
+		return nil, err
+	}
+	var takes []take
+	var truths [][]string
+	anyLabels := slices.ContainsFunc(recordings, Recording.labelled)
+	if !anyLabels {
+		opts.Method, opts.ModelStates = HMM, cmp.Or(opts.ModelStates, 12)
+	}
+	opts.ModelStates = cmp.Or(opts.ModelStates, 30)
+	for _, r := range recordings {
+		tk := take{name: r.Name}
+		if r.labelled() {
+			tk.labels, truths = r.Labels, append(truths, Labels(Steps(r.Labels)))
+		} else if opts.Method == Clusters {
+			continue
+		}
+		if tk.frames, err = scaler.apply(r); err != nil {
+			return nil, err
+		}
+		takes = append(takes, tk)
+	}
+	m := &Model{scaler: scaler}
+	m.script, m.length = typical(truths)
+	opts.report("fitting states", 0, 1)
+	if m.states, err = fitStates(ctx, takes, len(scaler.kept), opts); err != nil {
+		return nil, err
+	}
+	m.weights = opts.over(m.byRule(takes))
+	if len(truths) >= 2 && (opts.Beta == 0 || opts.Lambda == 0 && opts.MaxStates == 0) {
+		m.weights, err = crossValidate(ctx, takes, m.dims, m.weights, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// byRule returns weights that follow the scale of the dissimilarities.
+func (s *states) byRule(takes []take) weights {
+	gain, frames := 0.0, 0
+	for _, tk := range takes {
+		gain, frames = gain+maxsum.Scale(s.dissimilarities(tk.frames)), frames+len(tk.frames)/s.dims
+	}
+	beta := cmp.Or(gain/float64(frames)/2, 1)
+	return weights{beta, 10 * beta}
+}
+
+// typical returns the truth with the best mean F against all, and their mean length.
+func typical(truths [][]string) (script []string, length int) {
+	const most = 200 // the work is quadratic
+	best, total := -1.0, 0
+	for k, truth := range truths {
+		sum := 0.0
+		for n := 0; k < most && n < min(most, len(truths)); n++ {
+			sum += Compare(truth, truths[n]).F
+		}
+		if total += len(truth); sum > best {
+			script, best = truth, sum
+		}
+	}
+	return script, int(math.Round(float64(total) / float64(max(1, len(truths)))))
+}
+
+func (o Options) report(stage string, done, total int) {
+	if o.Progress != nil {
+		o.Progress(Progress{stage, done, total})
+	}
+}
+
+// each runs a stage's tasks in parallel.
+func (o Options) each(ctx context.Context, stage string, tasks int, run func(task int) error) error {
+	var mu sync.Mutex
+	done := 0
+	o.report(stage, 0, tasks)
+	return parallel.For(ctx, o.Threads, tasks, func(_, task int) error {
+		err := run(task)
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		o.report(stage, done, tasks)
+		return err
+	})
+}
+
+// Beta returns the model's β.
+func (m *Model) Beta() float64 { return m.beta }
+
+// Lambda returns the model's λ.
+func (m *Model) Lambda() float64 { return m.lambda }
+
+// States returns the name of each state. Several may share a label.
+func (m *Model) States() []string {
+	if m.empty() {
+		return nil
+	}
+	return slices.Clone(m.names)
+}

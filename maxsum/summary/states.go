@@ -1,0 +1,211 @@
+package summary
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/chain"
+	"github.com/trellis/trellis/internal/kernels"
+	"github.com/trellis/trellis/internal/parallel"
+)
+
+// pseudocount is added to the count of every start and every move.
+const pseudocount = 0.1
+
+// A take is a training recording, standardised.
+type take struct {
+	name   string
+	frames []float64
+	labels []string // nil if it has none
+}
+
+// states is a transition model, with a name for each state.
+type states struct {
+	gaussians
+	names      []string
+	initial    []float64
+	transition *mat.Dense
+}
+
+// fitStates makes the states of the given takes, by the method in opts.
+func fitStates(ctx context.Context, takes []take, dims int, opts Options) (*states, error) {
+	// The frames of each label are clustered apart, or else all together.
+	groups := map[string][]float64{}
+	groupOf := func(tk take, t int) string {
+		if opts.Method == HMM {
+			return ""
+		}
+		return tk.labels[t]
+	}
+	for _, tk := range takes {
+		for t := range len(tk.frames) / dims {
+			groups[groupOf(tk, t)] = append(groups[groupOf(tk, t)], tk.frames[t*dims:][:dims]...)
+		}
+	}
+	if len(groups) > maxStates {
+		return nil, invalid("labels: there are %d, and the limit is %d", len(groups), maxStates)
+	}
+	s, members, rng := &states{gaussians: gaussians{dims: dims}}, map[string][]int{}, rand.New(rand.NewPCG(opts.Seed, 0))
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		member, count, err := cluster(ctx, groups[name], dims, max(1, opts.ModelStates/len(groups)), rng)
+		if err != nil {
+			return nil, err
+		}
+		for t := range member {
+			member[t] += s.count
+		}
+		members[name], s.count, s.names = member, s.count+count, append(s.names, slices.Repeat([]string{name}, count)...)
+	}
+	s.means, s.variances = make([]float64, s.count*dims), make([]float64, s.count*dims)
+	c := newCounts(s)
+	for _, tk := range takes {
+		before := 0
+		c.add(tk.frames, func(t int, weights []float64) {
+			group := groupOf(tk, t)
+			now := members[group][0]
+			if members[group], weights[now] = members[group][1:], 1; t == 0 {
+				c.starts[now]++
+			} else {
+				c.moves.RawRowView(before)[now]++
+			}
+			before = now
+		})
+	}
+	if c.apply(s); opts.Method != HMM {
+		return s, nil
+	}
+	if err := s.baumWelch(ctx, takes, opts.Threads); err != nil {
+		return nil, err
+	}
+	return s, s.nameByFrames(ctx, takes)
+}
+
+// counts are what states are estimated from.
+type counts struct {
+	*moments
+	starts []float64
+	moves  *mat.Dense
+}
+
+func newCounts(s *states) *counts {
+	return &counts{newMoments(s.count, s.dims), make([]float64, s.count), mat.NewDense(s.count, s.count, nil)}
+}
+
+func (c *counts) apply(s *states) {
+	normalise := func(row []float64) {
+		floats.AddConst(pseudocount, row)
+		sum := floats.Sum(row)
+		for k := range row {
+			row[k] /= sum
+		}
+	}
+	c.update(&s.gaussians)
+	s.initial, s.transition = c.starts, c.moves
+	normalise(s.initial)
+	for i := range s.count {
+		normalise(s.transition.RawRowView(i))
+	}
+}
+
+// baumWelch re-estimates the states until the likelihood settles.
+func (s *states) baumWelch(ctx context.Context, takes []take, threads int) error {
+	const maxRounds, settled = 50, 1e-4 // in nats, for each value of each frame
+	type worker struct {
+		*counts
+		scores    mat.Dense
+		posterior chain.Posterior
+	}
+	workers, values := make([]worker, parallel.Workers(threads, len(takes))), 0
+	for _, tk := range takes {
+		values += len(tk.frames)
+	}
+	for round, before := 0, math.Inf(-1); round < maxRounds; round++ {
+		var moves mat.Dense
+		moves.Apply(func(_, _ int, p float64) float64 { return math.Log(p) }, s.transition)
+		start := slices.Clone(s.initial)
+		kernels.NewShape[float64](s.count).Log(start, start)
+		model, err := chain.New(&moves, start, nil)
+		if err != nil {
+			return err
+		}
+		total, likelihood := newCounts(s), 0.0
+		err = parallel.Reduce(ctx, threads, len(takes), func(id, k int) error {
+			w := &workers[id]
+			s.logDensities(&w.scores, takes[k].frames)
+			if err := model.Infer(&w.posterior, &w.scores); err != nil {
+				return err
+			}
+			w.counts = newCounts(s)
+			w.add(takes[k].frames, func(t int, weights []float64) { copy(weights, w.posterior.Marginals().RawRowView(t)) })
+			return w.posterior.PairMarginals(w.moves)
+		}, func(id, _ int) {
+			w := &workers[id]
+			total.merge(w.moments)
+			total.moves.Add(total.moves, w.moves)
+			floats.Add(total.starts, w.posterior.Marginals().RawRowView(0))
+			likelihood += w.posterior.LogPartition()
+		})
+		if err != nil {
+			return err
+		}
+		if total.apply(s); likelihood-before < settled*float64(values) {
+			break
+		}
+		before = likelihood
+	}
+	return nil
+}
+
+// nameByFrames names each state by the vote of the five labelled frames nearest
+// to its mean, the nearer winning a tie. Without labels, its name is the
+// recording and row of its most typical frame: the one of highest density.
+func (s *states) nameByFrames(ctx context.Context, takes []take) error {
+	const voters = 5
+	type neighbour struct {
+		name     string
+		distance float64
+	}
+	labelled := slices.ContainsFunc(takes, func(tk take) bool { return tk.labels != nil })
+	nearest := make([][]neighbour, s.count)
+	var densities mat.Dense
+	for _, tk := range takes {
+		if err := ctx.Err(); err != nil {
+			return err
+		} else if labelled && tk.labels == nil {
+			continue
+		}
+		s.logDensities(&densities, tk.frames)
+		for t := range len(tk.frames) / s.dims {
+			for i, list := range nearest {
+				n := neighbour{distance: -densities.At(t, i)}
+				if labelled {
+					n = neighbour{tk.labels[t], squaredDistance(s.mean(i), tk.frames[t*s.dims:])}
+				}
+				if len(list) == voters && n.distance >= list[voters-1].distance {
+					continue
+				} else if !labelled {
+					n.name = fmt.Sprintf("%s:%d", tk.name, t)
+				}
+				list = append(list, n)
+				slices.SortStableFunc(list, func(a, b neighbour) int { return cmp.Compare(a.distance, b.distance) })
+				nearest[i] = list[:min(voters, len(list))]
+			}
+		}
+	}
+	for i, list := range nearest {
+		votes := map[string]int{}
+		for _, n := range list {
+			votes[n.name]++
+		}
+		s.names[i] = slices.MaxFunc(list, func(a, b neighbour) int { return votes[a.name] - votes[b.name] }).name
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package summary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/internal/textio"
+	"github.com/trellis/trellis/maxsum"
+)
+
+var errNoModel = errors.New("summary: the model is empty; get one from Fit, Open or Read")
+
+func (m *Model) empty() bool { return m == nil || m.states == nil }
+
+// A Step is a label, and the rows from Start up to End that it covers.
+type Step struct {
+	Label      string
+	Start, End int
+}
+
+// Steps turns a label for each frame into steps. Background is dropped and then
+// repeats are collapsed, so a step may have background within it.
+func Steps(labels []string) (steps []Step) {
+	for t, label := range labels {
+		if n := len(steps); n > 0 && steps[n-1].Label == label {
+			steps[n-1].End = t + 1
+		} else if label != "" {
+			steps = append(steps, Step{label, t, t + 1})
+		}
+	}
+	return steps
+}
+
+// Labels returns the label of each step.
+func Labels(steps []Step) []string {
+	labels := make([]string, len(steps))
+	for k, step := range steps {
+		labels[k] = step.Label
+	}
+	return labels
+}
+
+// A Summary is one recording's steps, and the selection that they come from.
+type Summary struct {
+	Steps []Step
+	// Selection numbers the states as [Model.States] does.
+	Selection maxsum.Result
+	// Beta and Lambda are the weights that were used.
+	Beta, Lambda float64
+}
+
+func (s *states) problem(d *mat.Dense, w weights) maxsum.Problem {
+	return maxsum.Problem{Dissimilarity: d, Initial: s.initial, Transition: s.transition, Beta: w.beta, Lambda: w.lambda}
+}
+
+func (s *states) steps(assignment []int) []Step {
+	labels := make([]string, len(assignment))
+	for t, i := range assignment {
+		labels[t] = s.names[i]
+	}
+	return Steps(labels)
+}
+
+// Summarize returns a summary of each recording. It reads no labels. The exact
+// search has 2,000 iterations for each, or the default work if that is less.
+func (m *Model) Summarize(ctx context.Context, recordings []Recording, opts Options) ([]Summary, error) {
+	solver := maxsum.Options{Solver: opts.Solver}
+	if opts.Solver == maxsum.Exact {
+		// Its memory is in proportion to the recording, which is already here.
+		solver.MaxIterations, solver.MemoryLimit = 2000, math.MaxInt64
+	}
+	summaries := make([]Summary, len(recordings))
+	err := m.eachRecording(ctx, "summarising", recordings, opts, func(k int, p maxsum.Problem) error {
+		r, err := maxsum.Solve(ctx, p, solver)
+		summaries[k] = Summary{m.steps(r.Assignment), r, p.Beta, p.Lambda}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return summaries, nil
+}
+
+func (m *Model) eachRecording(ctx context.Context, stage string, recordings []Recording, opts Options, use func(k int, p maxsum.Problem) error) error {
+	if m.empty() {
+		return errNoModel
+	} else if err := opts.check(); err != nil {
+		return err
+	}
+	return opts.each(ctx, stage, len(recordings), func(k int) error {
+		frames, err := m.scaler.apply(recordings[k])
+		if err != nil {
+			return err
+		}
+		p := m.problem(m.dissimilarities(frames), opts.over(m.weights))
+		p.MaxStates = opts.MaxStates
+		if err := use(k, p); err != nil {
+			return fmt.Errorf("recording %s: %w", textio.Quote(recordings[k].Name), err)
+		}
+		return nil
+	})
+}

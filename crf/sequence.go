@@ -121,7 +121,7 @@ func (s Sequence) check(template *Template, dims int) error {
 
 func (it *Item) check(template *Template, expanded bool, dims int) error {
 	switch {
-	case expanded && template == nil:
+	case expanded && template.String() == "":
 		return invalid("columns: there is no template to turn them into attributes")
 	case expanded && len(it.Columns) < template.columns():
 		return invalid("columns: the template reads column %d, counting from 0, and there are only %d", template.columns()-1, len(it.Columns))

@@ -126,7 +126,7 @@ func (t *Template) parseLine(line string, number int) error {
 
 // parseMacro reads the macro at the start of text, and returns its length.
 func parseMacro(text string) (m macro, length int, err error) {
-	if len(text) > 2 && text[2] == '[' && strings.Contains("tTmM", text[1:2]) {
+	if len(text) > 2 && text[2] == '[' && strings.ContainsAny(text[1:2], "tTmM") {
 		return m, 0, errors.New("the macros %t and %m of Wapiti are not supported: their expressions are not Go's")
 	}
 	parts := macroSyntax.FindStringSubmatch(text)

@@ -187,7 +187,7 @@ func BenchmarkExact(b *testing.B) {
 
 // BenchmarkLarge runs until the default work is spent, and reports the gap.
 func BenchmarkLarge(b *testing.B) {
-	p, _ := synthetic.Sticky(1, 5000, 200, 200, 4)
+	p, _ := synthetic.Sticky(1, 5000, 200, 200, 0.95)
 	b.ReportAllocs()
 	for b.Loop() {
 		r, err := maxsum.Solve(b.Context(), p, maxsum.Options{})

@@ -224,7 +224,8 @@ func (r *relaxation) merge(i int) (visited float64) {
 		}
 		steps, amounts, visited = append(steps, t), append(amounts, amount), visited+amount
 	}
-	m.steps, m.amounts = append(steps, s.steps[k:]...), append(amounts, s.amounts[k:]...)
+	steps, amounts = append(steps, s.steps[k:]...), append(amounts, s.amounts[k:]...)
+	m.steps, m.amounts = steps, amounts
 	return visited
 }
 
@@ -251,7 +252,7 @@ func (r *relaxation) step(length, alongNu float64) {
 	for i := range r.spreads {
 		s := &r.spreads[i]
 		switch visited := len(r.visits[i]) > 0; {
-		case !r.spreading(i), !visited && !(repriced && s.uneven):
+		case !r.spreading(i), !visited && (!repriced || !s.uneven):
 			continue
 		case visited:
 			*s, r.merged[i] = r.merged[i], *s
@@ -284,7 +285,8 @@ func (r *relaxation) project(s *spread) {
 		r.fill(s, short/float64(r.steps))
 		return
 	}
-	kept, tau := append(r.kept[:0], s.amounts...), 0.0
+	r.kept = append(r.kept[:0], s.amounts...)
+	kept, tau := r.kept, 0.0
 	for before := 0; len(kept) != before && len(kept) > 0; {
 		before, tau = len(kept), (sum-r.price())/float64(len(kept))
 		n := 0
@@ -297,7 +299,7 @@ func (r *relaxation) project(s *spread) {
 		}
 		kept = kept[:n]
 	}
-	sum, r.kept = 0, kept
+	sum = 0
 	for n, x := range s.amounts {
 		s.amounts[n] = max(0, x-tau)
 		sum += s.amounts[n]

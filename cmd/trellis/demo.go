@@ -10,7 +10,7 @@ import (
 )
 
 type demoCommand struct {
-	Seed uint64 `placeholder:"N" help:"Decides the data."`
+	Seed uint64 `default:"1" placeholder:"N" help:"Decides the data."`
 	jsonFlag
 }
 
@@ -32,8 +32,8 @@ func (cmd *demoCommand) Run(c *console) error {
 
 func (cmd *demoCommand) summarise(c *console, report map[string]any) error {
 	const steps, states, visited = 64, 26, 4
-	p, walk := synthetic.Sticky(cmd.Seed, steps, states, visited, 2)
-	p.Lambda = 6
+	p, walk := synthetic.Sticky(cmd.Seed, steps, states, visited, 0.9)
+	p.Lambda = 5
 	c.printf("1. Summarise a sequence\n\nA walk of %d steps among a few of %d states, a to z, is seen through noise.\n\n", steps, states)
 	letters := func(path []int) (s string) {
 		for _, i := range path {
@@ -55,7 +55,7 @@ func (cmd *demoCommand) summarise(c *console, report map[string]any) error {
 		if err != nil {
 			return err
 		}
-		note := fmt.Sprintf("%d states", len(r.States))
+		note := fmt.Sprintf("states used: %d", len(r.States))
 		if run.problem.Lambda > 0 {
 			note += fmt.Sprintf(", cost %.1f", r.Cost)
 			if r.Optimal {

@@ -116,7 +116,7 @@ func (cmd *selectCommand) problem(c *console) (p maxsum.Problem, frames []int, e
 
 func (cmd *selectCommand) options() (opts maxsum.Options, err error) {
 	opts = maxsum.Options{
-		Solver: solvers[cmd.Solver], Schedule: schedules[cmd.Schedule], Damping: given(cmd.Damping, maxsum.Undamped),
+		Solver: solvers[cmd.Solver], Schedule: schedules[cmd.Schedule], Damping: given(cmd.Damping),
 		Work: cmd.Work, MemoryLimit: int64(cmd.MemoryLimit) << 20,
 	}
 	if cmd.TimeLimit < 0 {

@@ -39,7 +39,7 @@ type outcome struct {
 
 func (cmd *summarizeCommand) options() (opts summary.Options, err error) {
 	opts = summary.Options{
-		Beta: given(cmd.Beta, summary.Zero), Lambda: given(cmd.Lambda, summary.Zero), Solver: solvers[cmd.Solver],
+		Beta: given(cmd.Beta), Lambda: given(cmd.Lambda), Solver: solvers[cmd.Solver],
 		Seed: cmd.Seed, Threads: int(cmd.Threads),
 	}
 	if cmd.HMM {

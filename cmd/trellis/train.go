@@ -50,11 +50,12 @@ type trainCommand struct {
 }
 
 // given returns a flag's value for an option in which 0 asks for the default.
-func given(flag *float64, zero float64) float64 {
+// The packages all take the same number to mean 0 itself.
+func given(flag *float64) float64 {
 	if flag == nil {
 		return 0
 	}
-	return cmp.Or(*flag, zero)
+	return cmp.Or(*flag, crf.Zero)
 }
 
 // positive returns a flag's value, or 0 for the default.
@@ -69,8 +70,8 @@ func positive(name string, flag *int) (int, error) {
 
 func (cmd *trainCommand) options(c *console) (opts crf.Options, err error) {
 	opts = crf.Options{
-		Algorithm: algorithms[cmd.Algorithm], Objective: objectives[cmd.Objective], C1: cmd.C1, C2: given(cmd.C2, crf.Zero),
-		Sharpness: given(cmd.Sharpness, crf.Zero), Aggressiveness: given(cmd.Aggressiveness, crf.Zero), Tolerance: given(cmd.Tolerance, crf.Zero),
+		Algorithm: algorithms[cmd.Algorithm], Objective: objectives[cmd.Objective], C1: cmd.C1, C2: given(cmd.C2),
+		Sharpness: given(cmd.Sharpness), Aggressiveness: given(cmd.Aggressiveness), Tolerance: given(cmd.Tolerance),
 		MinFrequency: cmd.MinFrequency, AllStates: cmd.AllStates, AllTransitions: cmd.AllTransitions, Seed: cmd.Seed, Threads: int(cmd.Threads),
 	}
 	if opts.MaxIterations, err = positive("--max-iterations", cmd.MaxIterations); err == nil {

@@ -67,7 +67,7 @@ func parseAttribute(field string) (crf.Attribute, error) {
 	}
 	var err error
 	if a.Value, err = strconv.ParseFloat(textio.Trim(text), 64); err != nil || !(math.Abs(a.Value) <= math.MaxFloat64) {
-		return a, fmt.Errorf(`the value %s of the attribute %s is not a finite number; a colon in a name is written \:`, textio.Quote(text), textio.Quote(name))
+		return a, fmt.Errorf(`the value %s of the attribute %s is not a finite number; write \: for a colon in a name`, textio.Quote(text), textio.Quote(name))
 	}
 	return a, nil
 }

@@ -94,7 +94,7 @@ func Check[F Float](input string, row []F) error {
 func firstOutside[F Float](input string, src Rows[F], from, labels int, lo, hi F) error {
 	for t := from; t < src.N; t++ {
 		for j, x := range src.Row(t, labels) {
-			if !(lo <= x && x <= hi) {
+			if within := lo <= x && x <= hi; !within {
 				return &ValueError{input, -1, t, j, float64(x)}
 			}
 		}

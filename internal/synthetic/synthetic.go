@@ -12,10 +12,10 @@ import (
 )
 
 // Sticky returns the default problem for a walk of a Gaussian hidden Markov
-// model that stays where it is with probability 0.95, and the walk itself. It
-// moves among the first active states only, in the given number of dimensions.
-func Sticky(seed uint64, steps, states, active, dims int) (maxsum.Problem, []int) {
-	const stay, spread = 0.95, 2
+// model in four dimensions, and the walk itself. It stays where it is with the
+// given probability, and moves among the first active states only.
+func Sticky(seed uint64, steps, states, active int, stay float64) (maxsum.Problem, []int) {
+	const dims, spread = 4, 1.5
 	rng := rand.New(rand.NewPCG(seed, 0))
 	means, transition := mat.NewDense(states, dims, nil), mat.NewDense(states, states, nil)
 	means.Apply(func(int, int, float64) float64 { return spread * rng.NormFloat64() }, means)

@@ -89,6 +89,9 @@ func (f *feed) Read(p []byte) (int, error) {
 		if f.spaced {
 			line = strings.Join(strings.Fields(line), "\t")
 		}
+		if strings.Contains(line, `"`) {
+			line = quotedCell.ReplaceAllString(line, "$1$2")
+		}
 		f.pending = []byte(line + "\n")
 	}
 	n := copy(p, f.pending)
@@ -135,7 +138,9 @@ func openTable(r io.Reader, name string, opts Options, known ...string) (*table,
 	return t, nil
 }
 
-var quoted = regexp.MustCompile(`"[^"]*"`)
+// quotedCell matches one with the spaces after it, which encoding/csv would
+// take as part of it.
+var quotedCell = regexp.MustCompile(`((?:"[^"]*")+)(?: *([,;\t]|$))?`)
 
 // findDelimiter returns the one that splits the most lines alike.
 func findDelimiter(lines []string) rune {
@@ -143,7 +148,7 @@ func findDelimiter(lines []string) rune {
 	for _, delimiter := range "\t;," {
 		alike := map[int]int{}
 		for _, line := range lines {
-			if n := strings.Count(quoted.ReplaceAllString(line, ""), string(delimiter)); n > 0 {
+			if n := strings.Count(quotedCell.ReplaceAllString(line, "$2"), string(delimiter)); n > 0 {
 				if alike[n]++; alike[n] > most && 2*alike[n] >= len(lines) {
 					best, most = delimiter, alike[n]
 				}

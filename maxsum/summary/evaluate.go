@@ -3,7 +3,6 @@ package summary
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -73,7 +72,7 @@ func (m *Model) Evaluate(ctx context.Context, recordings []Recording, summaries 
 			sampled[n] = floats.MinIdx(p.Dissimilarity.RawRowView(int(t)))
 		}
 		p.Beta = 0
-		r, err := maxsum.Solve(ctx, p, maxsum.Options{MaxIterations: 100, MemoryLimit: math.MaxInt64})
+		r, err := maxsum.Solve(ctx, p, budget(p, 100))
 		truth := Labels(Steps(recordings[k].Labels))
 		for _, answer := range [][]string{Labels(summaries[k].Steps), Labels(m.steps(r.Assignment)), Labels(m.steps(sampled)), m.script} {
 			all[k] = append(all[k], Compare(answer, truth))

@@ -29,6 +29,7 @@ func (m *Model) Write(dst io.Writer) error {
 		w.Ints(s.kept)
 		w.Floats(s.mean)
 		w.Floats(s.scale)
+		w.Floats(s.axes)
 	})
 	w.Section("STAT", func() {
 		w.Strings(m.names)
@@ -59,21 +60,23 @@ func Read(r io.Reader) (*Model, error) {
 	err = container.Parse(data, container.Summary, map[string]func(*container.Reader){
 		"FEAT": func(r *container.Reader) {
 			s.width, s.names, s.kept, s.mean, s.scale = r.Int(), r.Strings(), r.Ints(), r.Floats(2*maxValue), r.Floats(2*maxValue)
+			s.axes = r.Floats(2)
+			r.Require(len(s.kept) > 0 && len(s.axes)%len(s.kept) == 0)
 		},
 		"STAT": func(r *container.Reader) {
-			m.names, m.means, m.variances, m.initial, moves = r.Strings(), r.Floats(1e7), r.Floats(1e14), r.Floats(1), r.Floats(1)
+			m.names, m.means, m.variances, m.initial, moves = r.Strings(), r.Floats(1e12), r.Floats(1e24), r.Floats(1), r.Floats(1)
 		},
 		"SETS": func(r *container.Reader) { weights, m.script, m.length = r.Floats(maxValue), r.Strings(), r.Int() },
 	})
 	if err != nil {
 		return nil, err
 	}
-	if m.count, m.dims = len(m.names), len(s.kept); len(s.names) == 0 {
+	if m.count, m.dims = len(m.names), s.dims(); len(s.names) == 0 {
 		s.names = nil
 	}
 	atLeast := func(x []float64, count int, least float64) bool { return len(x) == count && slices.Min(x) >= least }
 	if m.count < 1 || m.count > maxStates || m.dims < 1 || m.dims > len(m.means)/m.count || int(slices.Max(s.kept)) >= s.width ||
-		s.names != nil && len(s.names) != s.width || len(s.mean) != m.dims || !atLeast(s.scale, m.dims, 1/maxValue) ||
+		s.names != nil && len(s.names) != s.width || len(s.mean) != len(s.kept) || !atLeast(s.scale, len(s.kept), 1/maxValue) ||
 		len(m.means) != m.count*m.dims || !atLeast(m.variances, len(m.means), varianceFloor) || m.length > maxLength ||
 		!atLeast(m.initial, m.count, 0) || !atLeast(moves, m.count*m.count, 0) || !atLeast(weights, 2, 0) {
 		return nil, container.Damaged("its sections don't agree")

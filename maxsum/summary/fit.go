@@ -61,7 +61,7 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 	m := &Model{scaler: scaler}
 	m.script, m.length = typical(truths)
 	opts.report("fitting states", 0, 1)
-	if m.states, err = fitStates(ctx, takes, len(scaler.kept), opts); err != nil {
+	if m.states, err = fitStates(ctx, takes, scaler.dims(), opts); err != nil {
 		return nil, err
 	}
 	m.weights = opts.over(m.byRule(takes))

@@ -15,7 +15,9 @@ import (
 // cluster divides frames into at most k clusters, none empty, by the best of a few
 // runs of k-means. It returns each frame's cluster, and their number.
 func cluster(ctx context.Context, frames []float64, dims, k int, rng *rand.Rand) (best []int, count int, err error) {
-	const runs, maxRounds, settled = 3, 50, 1000 // a run ends when 1 frame in 1,000 moves
+	const maxRounds, settled = 100, 10000 // a run ends when 1 frame in 10,000 moves
+	// Poor clusters cost several points of F, so small problems get more runs.
+	runs := max(2, min(20, 20_000_000/k/len(frames)))
 	n, most := len(frames)/dims, math.Inf(-1)
 	var closeness mat.Dense
 	for range runs {

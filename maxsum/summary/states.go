@@ -27,12 +27,15 @@ type take struct {
 	labels []string // nil if it has none
 }
 
+func (tk take) labelled() bool { return tk.labels != nil }
+
 // states is a transition model, with a name for each state.
 type states struct {
 	gaussians
 	names      []string
 	initial    []float64
 	transition *mat.Dense
+	leastStay  float64 // the least probability of staying in a state
 }
 
 // fitStates makes the states of the given takes, by the method in opts.
@@ -65,6 +68,11 @@ func fitStates(ctx context.Context, takes []take, dims int, opts Options) (*stat
 		members[name], s.count, s.names = member, s.count+count, append(s.names, slices.Repeat([]string{name}, count)...)
 	}
 	s.means, s.variances = make([]float64, s.count*dims), make([]float64, s.count*dims)
+	if !slices.ContainsFunc(takes, take.labelled) {
+		// Each state will be a step of its own, so states that take turns from
+		// frame to frame would make a summary as long as the recording.
+		s.leastStay = 0.9
+	}
 	c := newCounts(s)
 	for _, tk := range takes {
 		before := 0
@@ -111,7 +119,11 @@ func (c *counts) apply(s *states) {
 	s.initial, s.transition = c.starts, c.moves
 	normalise(s.initial)
 	for i := range s.count {
-		normalise(s.transition.RawRowView(i))
+		row := s.transition.RawRowView(i)
+		if normalise(row); row[i] < s.leastStay {
+			floats.Scale((1-s.leastStay)/(1-row[i]), row)
+			row[i] = s.leastStay
+		}
 	}
 }
 
@@ -173,7 +185,7 @@ func (s *states) nameByFrames(ctx context.Context, takes []take) error {
 		name     string
 		distance float64
 	}
-	labelled := slices.ContainsFunc(takes, func(tk take) bool { return tk.labels != nil })
+	labelled := slices.ContainsFunc(takes, take.labelled)
 	nearest := make([][]neighbour, s.count)
 	var densities mat.Dense
 	for _, tk := range takes {

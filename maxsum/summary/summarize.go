@@ -65,16 +65,24 @@ func (s *states) steps(assignment []int) []Step {
 	return Steps(labels)
 }
 
+// budget gives the exact search about so many iterations, and a short recording
+// as much work as one of 1,000 frames. Its memory is in proportion to the
+// recording, which is already here, so it has no limit.
+func budget(p maxsum.Problem, iterations float64) maxsum.Options {
+	steps, states := p.Dissimilarity.Dims()
+	work := iterations * float64(max(1000, steps)) * float64(states*states+4000)
+	return maxsum.Options{Work: min(work, maxsum.DefaultWork), MemoryLimit: math.MaxInt64}
+}
+
 // Summarize returns a summary of each recording. It reads no labels. The exact
-// search has 2,000 iterations for each, or the default work if that is less.
+// search has work for about a thousand iterations on each.
 func (m *Model) Summarize(ctx context.Context, recordings []Recording, opts Options) ([]Summary, error) {
-	solver := maxsum.Options{Solver: opts.Solver}
-	if opts.Solver == maxsum.Exact {
-		// Its memory is in proportion to the recording, which is already here.
-		solver.MaxIterations, solver.MemoryLimit = 2000, math.MaxInt64
-	}
 	summaries := make([]Summary, len(recordings))
 	err := m.eachRecording(ctx, "summarising", recordings, opts, func(k int, p maxsum.Problem) error {
+		solver := maxsum.Options{Solver: opts.Solver}
+		if opts.Solver == maxsum.Exact {
+			solver = budget(p, 1000)
+		}
 		r, err := maxsum.Solve(ctx, p, solver)
 		summaries[k] = Summary{m.steps(r.Assignment), r, p.Beta, p.Lambda}
 		return err

@@ -68,46 +68,32 @@ func (t *tuner) scores(ctx context.Context, w weights) (f []float64, states int,
 	f, used := make([]float64, len(t.held)), make([]float64, len(t.held))
 	err = t.opts.each(ctx, fmt.Sprintf("trying β = %.3g, λ = %.3g", w.beta, w.lambda), len(f), func(k int) error {
 		h := t.held[k]
-		r, err := maxsum.Solve(ctx, h.problem(h.d, w), maxsum.Options{MaxIterations: iterations, MemoryLimit: math.MaxInt64})
+		p := h.problem(h.d, w)
+		r, err := maxsum.Solve(ctx, p, budget(p, iterations))
 		f[k], used[k] = Compare(Labels(h.steps(r.Assignment)), h.truth).F, float64(len(r.States))
 		return err
 	})
 	return f, int(floats.Sum(used)), err
 }
 
-// chooseBeta tries the powers of √2 around a first guess, which has the scale of
-// the features, and goes on while an end of the range wins.
+// chooseBeta tries the powers of 2 around a first guess, which has the scale of
+// the features, and goes on while an end of the range wins. A tie goes to the
+// value nearer the guess.
 func (t *tuner) chooseBeta(ctx context.Context, guess weights) (float64, error) {
-	const reach, farthest = 8, 40
-	centre := int(math.Round(2 * math.Log2(guess.beta)))
-	beta := func(k int) float64 { return math.Pow(2, float64(centre+k)/2) }
-	mean := map[int]float64{}
-	for lo, hi := -reach, reach; ; {
-		for k := lo; k <= hi; k++ {
-			if _, tried := mean[k]; !tried {
-				f, _, err := t.scores(ctx, weights{beta(k), guess.lambda})
-				if mean[k] = stat.Mean(f, nil); err != nil {
-					return 0, err
-				}
+	const reach, farthest = 4, 20
+	centre := int(math.Round(math.Log2(guess.beta)))
+	best, most := 0, -1.0
+	for distance := 0; distance <= min(farthest, max(reach, best+1, 1-best)); distance++ {
+		for _, k := range slices.Compact([]int{distance, -distance}) {
+			f, _, err := t.scores(ctx, weights{math.Ldexp(1, centre+k), guess.lambda})
+			if err != nil {
+				return 0, err
+			} else if mean := stat.Mean(f, nil); mean > most {
+				best, most = k, mean
 			}
-		}
-		// Each value is judged with its neighbours, since F is noisy.
-		smooth := func(k int) float64 { return mean[max(lo, k-1)] + 2*mean[k] + mean[min(hi, k+1)] }
-		best := 0
-		for k := lo; k <= hi; k++ {
-			if smooth(k) > smooth(best) || smooth(k) == smooth(best) && k*k < best*best {
-				best = k
-			}
-		}
-		switch {
-		case best == lo && lo > -farthest:
-			lo -= 2
-		case best == hi && hi < farthest:
-			hi += 2
-		default:
-			return beta(best), nil
 		}
 	}
+	return math.Ldexp(1, centre+best), nil
 }
 
 // chooseLambda doubles λ, from a small one, for as long as cross-validation

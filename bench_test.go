@@ -2,7 +2,6 @@ package trellis_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -10,11 +9,14 @@ import (
 
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/internal/kernels"
+	"github.com/trellis/trellis/internal/plain"
+	"github.com/trellis/trellis/internal/synthetic"
 	"github.com/trellis/trellis/internal/testkit"
+	"github.com/trellis/trellis/maxsum"
 )
 
 // The benchmarks set each set of kernels, through the public API and its input
-// checks, beside the plain loop of plain_test.go. They first check that the two
+// checks, beside the plain loop of internal/plain. They first check that the two
 // agree. A cell is one pair of labels at one position. To compare:
 //
 //	go test -run '^$' -bench . -count 6 . | benchstat -col /impl -
@@ -23,18 +25,14 @@ const positions = 1000
 
 var labelCounts = []int{2, 4, 7, 22, 45, 128}
 
-func normal(seed uint64, rows, columns int) *mat.Dense {
-	rng := rand.New(rand.NewPCG(seed, 0))
-	m := mat.NewDense(rows, columns, nil)
-	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
-	return m
-}
+var normal = synthetic.Normal
 
-// compare times plain, if not nil, and what prepare returns on each set.
-func compare(b *testing.B, labels, steps int, plain func(), prepare func(b *testing.B) func()) {
+// compare times a plain loop, and what prepare returns on each set.
+func compare(b *testing.B, labels, steps int, loop func(), prepare func(b *testing.B) func()) {
 	measure := func(impl string, prepare func(b *testing.B) func()) {
 		b.Run(fmt.Sprintf("L=%d/impl=%s", labels, impl), func(b *testing.B) {
 			run := prepare(b)
+			run() // so that its memory is there
 			b.ReportAllocs()
 			for b.Loop() {
 				run()
@@ -42,9 +40,7 @@ func compare(b *testing.B, labels, steps int, plain func(), prepare func(b *test
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(steps*labels*labels), "ns/cell")
 		})
 	}
-	if plain != nil {
-		measure("plain", func(*testing.B) func() { return plain })
-	}
+	measure("plain", func(*testing.B) func() { return loop })
 	for _, set := range slices.Backward(kernels.Available()) {
 		kernels.With(set, func() { measure(set.String(), prepare) })
 	}
@@ -65,15 +61,15 @@ func newModel(b *testing.B, transition *mat.Dense) *chain.Model {
 func BenchmarkViterbi(b *testing.B) {
 	for _, labels := range labelCounts {
 		transition, scores := normal(1, labels, labels), normal(2, positions, labels)
-		plain := plainViterbi(transition, scores)
-		compare(b, labels, positions, func() { plain() }, func(b *testing.B) func() {
+		loop, flat := plain.Viterbi(transition, positions), scores.RawMatrix().Data
+		compare(b, labels, positions, func() { loop(flat) }, func(b *testing.B) func() {
 			m, path := newModel(b, transition), []int(nil)
 			run := func() {
 				var err error
 				path, _, err = m.Viterbi(path, scores)
 				check(b, err)
 			}
-			if run(); !slices.Equal(path, plain()) {
+			if run(); !slices.Equal(path, loop(flat)) {
 				b.Fatal("the paths differ")
 			}
 			return run
@@ -84,13 +80,13 @@ func BenchmarkViterbi(b *testing.B) {
 func benchmarkMarginals(b *testing.B, form chain.Form) {
 	for _, labels := range labelCounts {
 		transition, scores := normal(1, labels, labels), normal(2, positions, labels)
-		plain := plainScaledMarginals
+		scaled := plain.Marginals(transition, positions)
+		reference := func() (*mat.Dense, float64) { return scaled(scores.RawMatrix().Data) }
 		if form == chain.LogForm {
 			// A label that is possible, but far too unlikely for the scaled form.
 			transition.SetCol(0, slices.Repeat([]float64{-1000}, labels))
-			plain = plainLogMarginals
+			reference = plain.LogMarginals(transition, scores)
 		}
-		reference := plain(transition, scores)
 		compare(b, labels, positions, func() { reference() }, func(b *testing.B) func() {
 			m, p := newModel(b, transition), new(chain.Posterior)
 			run := func() { check(b, m.Infer(p, scores)) }
@@ -111,16 +107,45 @@ func BenchmarkMarginalsLogForm(b *testing.B) { benchmarkMarginals(b, chain.LogFo
 func BenchmarkGradient(b *testing.B) {
 	for _, labels := range labelCounts {
 		transition, scores, weights := normal(1, labels, labels), normal(2, positions, labels), normal(3, positions, labels)
-		plain := plainGradient(transition, scores, weights)
-		compare(b, labels, positions, func() { plain() }, func(b *testing.B) func() {
+		loop := plain.Gradient(transition, scores, weights)
+		compare(b, labels, positions, func() { loop() }, func(b *testing.B) func() {
 			var p chain.Posterior
 			var dScores, dTransition mat.Dense
 			check(b, newModel(b, transition).Infer(&p, scores))
 			run := func() { check(b, p.Gradient(&dScores, &dTransition, weights)) }
 			run()
-			if du, da := plain(); !mat.EqualApprox(&dScores, du, 1e-9) || !mat.EqualApprox(&dTransition, da, 1e-9) {
+			if du, da := loop(); !mat.EqualApprox(&dScores, du, 1e-9) || !mat.EqualApprox(&dTransition, da, 1e-9) {
 				b.Fatal("the gradients differ")
 			}
+			return run
+		})
+	}
+}
+
+// BenchmarkMessages times ten sweeps. For Trellis that includes allocating the
+// messages, and decoding after each sweep.
+func BenchmarkMessages(b *testing.B) {
+	const steps, sweeps = 100, 10
+	for _, states := range labelCounts {
+		p, _ := synthetic.Sticky(1, steps, states, states, 0.9)
+		loop := func() (belief *mat.Dense) {
+			for sweep, n := plain.Sweep(p), 0; n < sweeps; n++ {
+				belief = sweep()
+			}
+			return belief
+		}
+		compare(b, states, steps*sweeps, func() { loop() }, func(b *testing.B) func() {
+			opts := maxsum.Options{Solver: maxsum.MessagePassing, MaxIterations: sweeps, Progress: func(at maxsum.Progress) {
+				if at.Iteration == sweeps && !mat.EqualApprox(at.Messages.Belief(), loop(), 1e-6) {
+					b.Fatal("the beliefs differ")
+				}
+			}}
+			run := func() {
+				_, err := maxsum.Solve(b.Context(), p, opts)
+				check(b, err)
+			}
+			run()
+			opts.Progress = nil
 			return run
 		})
 	}

@@ -26,11 +26,19 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	}
 }
 
-func TestNEONWordsDecodeToTheirComments(t *testing.T) {
-	text, err := assemble(targets[2], float64Element)
-	if err != nil {
-		t.Fatal(err)
+func assembleAll(t *testing.T, target target) (all []byte) {
+	for _, e := range elements {
+		text, err := assemble(target, e)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, text...)
 	}
+	return all
+}
+
+func TestNEONWordsDecodeToTheirComments(t *testing.T) {
+	text := assembleAll(t, targets[2])
 	words := regexp.MustCompile(`WORD \$0x(\w+) // (.*)`).FindAllStringSubmatch(string(text), -1)
 	if n := bytes.Count(text, []byte("WORD")); n == 0 || n != len(words) {
 		t.Fatalf("%d of %d words have a comment", len(words), n)
@@ -48,10 +56,7 @@ func TestNEONWordsDecodeToTheirComments(t *testing.T) {
 }
 
 func TestAVX2NeedsNoAVX512(t *testing.T) {
-	text, err := assemble(targets[0], float64Element)
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := assembleAll(t, targets[0])
 	if m := regexp.MustCompile(`AVX512|\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b`).Find(text); m != nil {
 		t.Errorf("the AVX2 kernels use %s", m)
 	}

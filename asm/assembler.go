@@ -84,9 +84,10 @@ func (a *assembler) number(x float64) constant { return a.raw(a.element.bits(x))
 
 func (a *assembler) minusInf() constant { return a.number(math.Inf(-1)) }
 
-// hoist keeps c in a register on targets that have registers to spare.
+// hoist keeps c in a register on targets that have registers to spare, and
+// would not have to copy it for each use.
 func (a *assembler) hoist(c constant) vector {
-	if a.target.vectors <= 16 {
+	if a.target.vectors <= 16 || a.target.loadStore {
 		return c
 	}
 	return a.load(c)

@@ -21,6 +21,12 @@ var float64Element = element{
 	expDegree: 12, logTerms: 10,
 }
 
+var float32Element = element{
+	name: "float32", size: 4, mantissa: 23, bias: 127, largest: math.MaxFloat32,
+	ln2Hi: 0x1.62e4p-1, ln2Lo: math.Ln2 - 0x1.62e4p-1,
+	expDegree: 7, logTerms: 4,
+}
+
 // bits returns the representation of x.
 func (e element) bits(x float64) uint64 {
 	if e.size == 4 {

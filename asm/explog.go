@@ -2,12 +2,9 @@ package main
 
 import "math"
 
-// expWidths are the numbers of exponentials computed side by side.
-var expWidths = []int{3, 2, 1}
-
 var expKernel = kernel{"exp", "(dst, src *F, pitch int)", func(a *assembler) {
 	exp := a.exponential()
-	a.eachBlock(expWidths, func(off reg, width int) {
+	a.eachBlock(a.target.expWidths, func(off reg, width int) {
 		x := a.loadBlock(a.ptr("src", off), width)
 		exp(x)
 		a.storeBlock(a.ptr("dst", off), x)
@@ -55,8 +52,21 @@ func (a *assembler) exponential() func(x []vec) {
 			each(func(x, _, p vec) { a.AddProduct(x, p, ln2Hi) })
 			each(func(x, _, p vec) { a.AddProduct(x, p, ln2Lo) })
 			each(func(_, _, p vec) { a.Load(p, series[e.expDegree]) })
+			var next []vec
+			if a.target.loadStore {
+				next = a.vecs(len(x))
+			}
 			for k := e.expDegree - 1; k >= 0; k-- {
-				each(func(x, _, p vec) { a.Horner(p, x, series[k]) })
+				if next == nil {
+					each(func(x, _, p vec) { a.Horner(p, x, series[k]) })
+					continue
+				}
+				// Two registers take turns, which saves a move in each step.
+				for i := range x {
+					a.Load(next[i], series[k])
+					a.AddProduct(next[i], p[i], x[i])
+				}
+				p, next = next, p
 			}
 			each(func(x, n, p vec) {
 				a.Shift(n, n, e.mantissa)

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"go/format"
-	"slices"
 	"strings"
 )
 
@@ -68,44 +65,4 @@ func (f *function) signature() string {
 		s += " " + f.result.typ
 	}
 	return s
-}
-
-// call returns the Go statement that hands f's parameters on to it.
-func (f *function) call() string {
-	var names []string
-	for _, p := range f.params {
-		names = append(names, p.name)
-	}
-	call := f.name + "(" + strings.Join(names, ", ") + ")"
-	if f.result != nil {
-		return "return " + call
-	}
-	return call
-}
-
-// dispatch returns the Go file that declares goarch's assembly and has, for
-// each kernel, one function that branches on the set. A branch, unlike a
-// function value, keeps go:noescape in force.
-func dispatch(goarch string) ([]byte, error) {
-	var b bytes.Buffer
-	own := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return t.goarch != goarch })
-	constraint := "!purego"
-	if len(own) == 0 {
-		constraint = "purego || !(amd64 || arm64)"
-	}
-	fmt.Fprintf(&b, "%s//go:build %s\n\npackage kernels\n\nimport \"unsafe\"\n", header, constraint)
-	for _, e := range elements {
-		for _, k := range kernels {
-			front := newFunction(k, target{}, e)
-			fmt.Fprintf(&b, "\nfunc %s(set Set, %s {\nswitch set {\n", front.name, front.signature()[1:])
-			var declarations string
-			for _, t := range own {
-				f := newFunction(k, t, e)
-				fmt.Fprintf(&b, "case %s:\n%s\n", t.name, f.call())
-				declarations += fmt.Sprintf("\n//go:noescape\nfunc %s%s\n", f.name, f.signature())
-			}
-			b.WriteString("default:\npanic(noAssembly)\n}\n}\n" + declarations)
-		}
-	}
-	return format.Source(b.Bytes())
 }

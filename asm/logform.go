@@ -46,7 +46,7 @@ var logSweepKernel = kernel{"logSweep", "(sums, u, top, x, table *F, steps, move
 		a.centre(x, top)
 		a.advance(a.param("move"), sums, u)
 		a.advance(a.param("topMove"), top)
-		a.eachBlock(expWidths, func(off reg, width int) {
+		a.eachBlock(a.target.expWidths, func(off reg, width int) {
 			out := mem{base: a.reg(sums.base, off)}
 			a.scope(func() {
 				largest := a.filled(width, a.minusInf())
@@ -84,7 +84,7 @@ var logStarKernel = kernel{"logStar", "(r, c, x, sums, p, table *F, steps, move,
 		a.scope(func() {
 			r, c, x := a.ptr("r", row), a.ptr("c", row), a.ptr("x", row)
 			a.Int(intAdd, row, a.param("move"))
-			a.eachBlock(expWidths, func(off reg, width int) {
+			a.eachBlock(a.target.expWidths, func(off reg, width int) {
 				mean, sums := a.filled(width, a.number(0)), a.ptr("sums", row, off)
 				a.eachTableRow(x, off, width, func(i reg, block []vec) {
 					a.opBlock(opSub, block, sums)
@@ -109,7 +109,7 @@ var logPairsKernel = kernel{"logPairs", "(dst, x, y, sums, w, z, table *F, rows,
 	row := a.reg(imm(0))
 	a.repeat("rows", func() {
 		x, y := a.ptr("x", row), a.ptr("y", row)
-		a.eachBlock(expWidths, func(off reg, width int) {
+		a.eachBlock(a.target.expWidths, func(off reg, width int) {
 			dst, sums := a.ptr("dst", off), a.ptr("sums", row, off)
 			w, z := a.ptr("w", row, off), a.ptr("z", row, off)
 			a.eachTableRow(x, off, width, func(i reg, block []vec) {

@@ -28,15 +28,20 @@ type kernel struct {
 	body      func(*assembler)
 }
 
-var kernels = []kernel{
-	padKernel, centreKernel, centreWeightsKernel,
-	expKernel, logKernel, addKernel, mulKernel, mulAddKernel,
-	maxPlusKernel, backtraceKernel,
-	alphaKernel, betaKernel, alphaStarKernel, betaStarKernel,
-	matMulKernel, gatherKernel, scatterKernel,
-	logSweepKernel, logStarKernel, logPairsKernel,
-	gammaKernel, gammaPrimeKernel, etaKernel, facilityKernel, beliefKernel, shareKernel,
-}
+// Viterbi and the marginals run in both element types, and the rest in float64.
+var (
+	inferenceKernels = []kernel{
+		padKernel, centreKernel, expKernel, logKernel, addKernel, mulKernel,
+		maxPlusKernel, backtraceKernel, alphaKernel, betaKernel, logSweepKernel,
+	}
+	allKernels = append([]kernel{
+		centreWeightsKernel, mulAddKernel, alphaStarKernel, betaStarKernel, logStarKernel, logPairsKernel,
+		matMulKernel, gatherKernel, scatterKernel,
+		gammaKernel, gammaPrimeKernel, etaKernel, facilityKernel, beliefKernel, shareKernel,
+	}, inferenceKernels...)
+)
+
+func kernelsOf(e element) []kernel { return byElement(e, inferenceKernels, allKernels) }
 
 // A target is an instruction set.
 type target struct {
@@ -46,16 +51,25 @@ type target struct {
 	bytes   int // in a vector
 	vectors int // vector registers that a kernel may use
 	regs    int // integer registers that a kernel may use
-	backend func(target, element) backend
+	// widths are the numbers of vectors that a product keeps in registers, and
+	// expWidths those of the exponentials computed side by side.
+	widths, expWidths []int
+	// loadStore says that arithmetic takes no operand from memory, that a fused
+	// multiply-add overwrites its addend, and that vectors load best in pairs.
+	loadStore bool
+	backend   func(target, element) backend
 }
+
+// Twelve is the most that AVX2 has room for.
+var widths = []int{12, 8, 6, 5, 4, 3, 2, 1}
 
 var targets = []target{
-	{"AVX2", "avx2", "amd64", 32, 16, len(x86Regs), newX86},
-	{"AVX512", "avx512", "amd64", 64, 32, len(x86Regs), newX86},
-	{"NEON", "neon", "arm64", 16, neonVectors, neonRegs, newNEON},
+	{"AVX2", "avx2", "amd64", 32, 16, len(x86Regs), widths, []int{3, 2, 1}, false, newX86},
+	{"AVX512", "avx512", "amd64", 64, 32, len(x86Regs), widths, []int{3, 2, 1}, false, newX86},
+	{"NEON", "neon", "arm64", 16, neonVectors, neonRegs, append([]int{24, 16}, widths...), []int{4, 2, 1}, true, newNEON},
 }
 
-var elements = []element{float64Element}
+var elements = []element{float64Element, float32Element}
 
 // generate returns the contents of every generated file, by name.
 func generate() (map[string][]byte, error) {
@@ -82,7 +96,7 @@ func generate() (map[string][]byte, error) {
 
 func assemble(t target, e element) ([]byte, error) {
 	b := t.backend(t, e)
-	for _, k := range kernels {
+	for _, k := range kernelsOf(e) {
 		f := newFunction(k, t, e)
 		b.Begin(f)
 		k.body(&assembler{backend: b, target: t, element: e, function: f})

@@ -24,9 +24,7 @@ const listSignature = "(dense, table *F, ends, index *uint32, values *F, rows, v
 // gatherKernel is dense_t += Σ value·table[index].
 var gatherKernel = kernel{"gather", listSignature, func(a *assembler) {
 	a.eachEntry(true, func(block []vec, value vec, row mem) {
-		for k, v := range block {
-			a.AddProduct(v, value, a.nth(row, k))
-		}
+		a.eachOperand(row, len(block), func(k int, y vector) { a.AddProduct(block[k], value, y) })
 	})
 }}
 
@@ -55,7 +53,7 @@ func (a *assembler) eachEntry(store bool, body func(block []vec, value vec, row 
 		a.JumpIf(first, ifEqual, end, empty)
 		a.Int(intMul, end, imm(indexSize))
 		a.Int(intAdd, end, a.param("index"))
-		a.eachBlock(blockWidths, func(off reg, width int) {
+		a.eachBlock(a.target.widths, func(off reg, width int) {
 			own, table := mem{base: a.reg(dense.base, off)}, a.ptr("table", off)
 			block := a.loadBlock(own, width)
 			index, value := a.indexed("index", first, imm(indexSize)), a.indexed("values", first, a.param("valueStep"))

@@ -158,10 +158,6 @@ func (n *neon) StoreInt(dst mem, src reg)       { n.emit("MOVD R%d, %s", src, n.
 func (n *neon) SetIntResult(dst param, src reg) { n.emit("MOVD R%d, %s", src, frame(dst)) }
 
 func (n *neon) Load(dst vec, src vector) {
-	duplicate := func(from string) {
-		n.emit("%s %s, F%d", n.moveLane(), from, dst)
-		n.emit("VDUP V%d.%s[0], V%[1]d.%[3]s", dst, n.shape()[:1], n.shape())
-	}
 	switch src := src.(type) {
 	case vec:
 		n.emit("VMOV V%d.B16, V%d.B16", src, dst)
@@ -170,14 +166,24 @@ func (n *neon) Load(dst vec, src vector) {
 	case constant:
 		n.Load(dst, mem{base: neonPool, disp: n.pool.offset(src)})
 	case param:
-		duplicate(frame(src))
+		n.emit("%s %s, F%d", n.moveLane(), frame(src), dst)
+		n.emit("VDUP V%d.%s[0], V%[1]d.%[3]s", dst, n.shape()[:1], n.shape())
 	case splat:
-		if src.disp == 0 {
-			n.emit("VLD1R %s, [V%d.%s]", n.address(mem(src))[1:], dst, n.shape())
-		} else {
-			duplicate(n.address(mem(src)))
+		// An addition, unlike a duplication, leaves the vector pipes alone.
+		if src.index != nil {
+			n.emit("ADD R%d, R%d, R%d", *src.index, src.base, neonAddress)
+			src.base = neonAddress
 		}
+		if src.disp != 0 {
+			n.emit("ADD $%d, R%d, R%d", src.disp, src.base, neonAddress)
+			src.base = neonAddress
+		}
+		n.emit("VLD1R (R%d), [V%d.%s]", src.base, dst, n.shape())
 	}
+}
+
+func (n *neon) LoadPair(first, second vec, src mem) {
+	n.emit("FLDPQ %s, (F%d, F%d)", n.address(src), first, second)
 }
 
 func (n *neon) Store(dst mem, src vec)     { n.emit("FMOVQ F%d, %s", src, n.address(dst)) }

@@ -2,24 +2,20 @@ package main
 
 import "math"
 
-// blockWidths are the numbers of output vectors that a product keeps in
-// registers. Twelve is the most that AVX2 has room for.
-var blockWidths = []int{12, 8, 6, 5, 4, 3, 2, 1}
-
 // A semiring says what the sums and products of a vector-matrix product are.
 type semiring struct {
 	zero float64
 	sum  vecOp
 	// accumulate adds x times y to acc, and may overwrite spare.
-	accumulate func(a *assembler, acc, x, spare vec, y mem)
+	accumulate func(a *assembler, acc, x, spare vec, y vector)
 }
 
 var (
-	maxPlus = semiring{math.Inf(-1), opMax, func(a *assembler, acc, x, spare vec, y mem) {
+	maxPlus = semiring{math.Inf(-1), opMax, func(a *assembler, acc, x, spare vec, y vector) {
 		a.Op(opAdd, spare, x, y)
 		a.Op(opMax, acc, acc, spare)
 	}}
-	sumProduct = semiring{0, opAdd, func(a *assembler, acc, x, _ vec, y mem) {
+	sumProduct = semiring{0, opAdd, func(a *assembler, acc, x, _ vec, y vector) {
 		a.AddProduct(acc, x, y)
 	}}
 )
@@ -36,11 +32,11 @@ type product struct {
 // multiply computes p a block at a time, and hands each block to finish with
 // its offset in the row.
 func (a *assembler) multiply(p product, finish func(off reg, block []vec)) {
-	a.eachBlock(blockWidths, func(off reg, width int) {
+	a.eachBlock(a.target.widths, func(off reg, width int) {
 		// A narrow block alone would wait on its own results, so alternate
 		// rows go to separate accumulators.
 		ways := 1
-		for ways < 4 && 2*ways*width <= blockWidths[0] {
+		for ways < 4 && 2*ways*width <= min(16, a.target.widths[0]) {
 			ways *= 2
 		}
 		acc := a.vecs(ways * width)
@@ -76,9 +72,7 @@ func (a *assembler) accumulateRows(p product, off reg, acc []vec, width int) {
 				a.Load(xi, splat(x))
 				a.advance(p.apart, x)
 			}
-			for k := range width {
-				p.accumulate(a, acc[way*width+k], xi, spare, a.nth(table, k))
-			}
+			a.eachOperand(table, width, func(k int, y vector) { p.accumulate(a, acc[way*width+k], xi, spare, y) })
 			a.advance(pitch, table)
 		}
 		if p.apart == nil {
@@ -95,6 +89,23 @@ func (a *assembler) accumulateRows(p product, off reg, acc []vec, width int) {
 	loop(1, ways > 1)
 }
 
+// eachOperand hands use consecutive vectors in memory, in the form that suits
+// the target's arithmetic.
+func (a *assembler) eachOperand(src mem, width int, use func(k int, y vector)) {
+	k := 0
+	for ; a.target.loadStore && k+2 <= width; k += 2 {
+		a.scope(func() {
+			first, second := a.vec(), a.vec()
+			a.LoadPair(first, second, a.nth(src, k))
+			use(k, first)
+			use(k+1, second)
+		})
+	}
+	for ; k < width; k++ {
+		use(k, a.nth(src, k))
+	}
+}
+
 // storeBlock stores consecutive vectors.
 func (a *assembler) storeBlock(dst mem, block []vec) {
 	for k, v := range block {
@@ -104,9 +115,7 @@ func (a *assembler) storeBlock(dst mem, block []vec) {
 
 // opBlock combines each vector of a block with its counterpart in memory.
 func (a *assembler) opBlock(op vecOp, block []vec, src mem) {
-	for k, v := range block {
-		a.Op(op, v, v, a.nth(src, k))
-	}
+	a.eachOperand(src, len(block), func(k int, y vector) { a.Op(op, block[k], block[k], y) })
 }
 
 // loadBlock takes registers and fills them with consecutive vectors.

@@ -46,7 +46,7 @@ func (a *assembler) argmaxOfSum(x, y mem) reg {
 		return block
 	}
 	// A block's matches must fit in one integer.
-	widths := blockWidths
+	widths := a.target.widths
 	for widths[0]*a.lanes() > 64 {
 		widths = widths[1:]
 	}

@@ -2,8 +2,8 @@ package kernels
 
 import "math"
 
-// Exp sets dst = e^src, to within 3 ulp, for src up to 709 and of any length.
-// Results below 2e-308 may be 0, and so is that of NaN.
+// Exp sets dst = e^src, to within 3 ulp, for src of any length and up to 709, or
+// 88 in float32. A result that would be denormal may be 0, and so is that of NaN.
 func (s Shape[F]) Exp(dst, src []F) {
 	need(len(dst) == len(src))
 	if s.set != Generic {
@@ -16,7 +16,7 @@ func (s Shape[F]) Exp(dst, src []F) {
 }
 
 // Log sets dst = log(src), to within 1 ulp, for src finite, not negative and of
-// any length. It gives the same bits on every set and CPU, unlike math.Log.
+// any length. In float64 it gives the same bits on every set and CPU, unlike math.Log.
 func (s Shape[F]) Log(dst, src []F) {
 	need(len(dst) == len(src))
 	if s.set != Generic {
@@ -34,9 +34,9 @@ func (s Shape[F]) anyLength(dst, src []F, isExp bool) {
 	const perCall = 1 << 14
 	run := func(dst, src []F) {
 		if isExp {
-			exp64(s.set, ptr(dst), ptr(src), len(dst)*sizeOf[F]())
+			expAsm[F](s.set, ptr(dst), ptr(src), len(dst)*sizeOf[F]())
 		} else {
-			log64(s.set, ptr(dst), ptr(src), len(dst)*sizeOf[F]())
+			logAsm[F](s.set, ptr(dst), ptr(src), len(dst)*sizeOf[F]())
 		}
 	}
 	whole := len(src) &^ (s.lanes() - 1)

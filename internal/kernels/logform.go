@@ -33,7 +33,7 @@ func (s Shape[F]) LogSweep(d Direction, sums, u, top, table, x []F) {
 	need(len(top) == n && len(x) == s.stride)
 	t := d.first(n)
 	if s.set != Generic && n > 1 {
-		logSweep64(s.set, ptr(sums[t*s.stride:]), ptr(u[t*s.stride:]), ptr(top[t:]), ptr(x), ptr(table),
+		logSweepAsm[F](s.set, ptr(sums[t*s.stride:]), ptr(u[t*s.stride:]), ptr(top[t:]), ptr(x), ptr(table),
 			n-1, int(d)*s.pitch(), int(d)*sizeOf[F](), s.labels, s.pitch())
 		return
 	}
@@ -62,9 +62,9 @@ func (s Shape[F]) LogStar(d Direction, r, c, x, sums, p, table []F) {
 	n := s.count(r, c, x, sums, p)
 	s.needTable(table)
 	t := d.first(n)
-	if s.set != Generic && n > 1 {
+	if s.double() && n > 1 {
 		at := func(x []F) unsafe.Pointer { return ptr(x[t*s.stride:]) }
-		logStar64(s.set, at(r), at(c), at(x), at(sums), at(p), ptr(table), n-1, int(d)*s.pitch(), s.labels, s.pitch())
+		logStarAsm[F](s.set, at(r), at(c), at(x), at(sums), at(p), ptr(table), n-1, int(d)*s.pitch(), s.labels, s.pitch())
 		return
 	}
 	for range n - 1 {
@@ -88,8 +88,8 @@ func (s Shape[F]) LogPairs(dst, x, y, sums, w, z, table []F) {
 	n := s.count(x, y, sums, w, z)
 	s.needTable(dst)
 	s.needTable(table)
-	if s.set != Generic && n > 0 {
-		logPairs64(s.set, ptr(dst), ptr(x), ptr(y), ptr(sums), ptr(w), ptr(z), ptr(table), n, s.labels, s.pitch())
+	if s.double() && n > 0 {
+		logPairsAsm[F](s.set, ptr(dst), ptr(x), ptr(y), ptr(sums), ptr(w), ptr(z), ptr(table), n, s.labels, s.pitch())
 		return
 	}
 	for t := range n {

@@ -25,8 +25,8 @@ func (s Shape[F]) AddTransposedProduct(dst, x, y []F) {
 
 // matMul is dst[i] += Σ_k x[i·next + k·apart]·y[k].
 func (s Shape[F]) matMul(dst, x, y []F, count, rows, next, apart int) {
-	if s.set != Generic && count > 0 && rows > 0 {
-		matMul64(s.set, ptr(dst), ptr(x), ptr(y), count, rows, next*sizeOf[F](), apart*sizeOf[F](), s.pitch())
+	if s.double() && count > 0 && rows > 0 {
+		matMulAsm[F](s.set, ptr(dst), ptr(x), ptr(y), count, rows, next*sizeOf[F](), apart*sizeOf[F](), s.pitch())
 		return
 	}
 	for i := range count {
@@ -115,16 +115,16 @@ func (s Shape[F]) Scatter(table, src []F, l *Lists[F], first int) {
 func (s Shape[F]) sparse(dense, table []F, l *Lists[F], first int, gather bool) {
 	n := s.count(dense)
 	need(l.bound <= s.count(table) && first >= 0 && (n == 0 || first+n < len(l.ends)))
-	if s.set != Generic && n > 0 {
+	if s.double() && n > 0 {
 		one := [1]F{1}
 		values, step := one[:], 0
 		if len(l.values) > 0 {
 			values, step = l.values, sizeOf[F]()
 		}
 		if gather {
-			gather64(s.set, ptr(dense), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values), n, step, s.pitch())
+			gatherAsm[F](s.set, ptr(dense), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values), n, step, s.pitch())
 		} else {
-			scatter64(s.set, ptr(dense), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values), n, step, s.pitch())
+			scatterAsm[F](s.set, ptr(dense), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values), n, step, s.pitch())
 		}
 		return
 	}

@@ -50,7 +50,7 @@ func (m Messages) Gamma(gamma, sums, gammaPrime, w, b []float64) (moved float64)
 	s := m.shape
 	m.needPair(gamma, sums, gammaPrime, w, b)
 	if s.set != Generic {
-		return gamma64(s.set, ptr(gamma), ptr(sums), ptr(gammaPrime), ptr(w), ptr(b), s.labels, s.pitch(), m.keep, m.take)
+		return gammaAsm[float64](s.set, ptr(gamma), ptr(sums), ptr(gammaPrime), ptr(w), ptr(b), s.labels, s.pitch(), m.keep, m.take)
 	}
 	for i := range s.labels {
 		var lane [group]float64
@@ -70,7 +70,7 @@ func (m Messages) GammaPrime(gammaPrime, sums, gamma, w, b []float64) (moved flo
 	s := m.shape
 	m.needPair(gammaPrime, sums, gamma, w, b)
 	if s.set != Generic {
-		return gammaPrime64(s.set, ptr(gammaPrime), ptr(sums), ptr(gamma), ptr(w), ptr(b), s.labels, s.pitch(), m.keep, m.take)
+		return gammaPrimeAsm[float64](s.set, ptr(gammaPrime), ptr(sums), ptr(gamma), ptr(w), ptr(b), s.labels, s.pitch(), m.keep, m.take)
 	}
 	clear(sums)
 	for i := range s.labels {
@@ -88,7 +88,7 @@ func (m Messages) Eta(eta, b []float64) (moved float64) {
 	s := m.shape
 	m.needRows(eta, b)
 	if s.set != Generic {
-		return eta64(s.set, ptr(eta), ptr(b), s.pitch(), m.keep, m.take)
+		return etaAsm[float64](s.set, ptr(eta), ptr(b), s.pitch(), m.keep, m.take)
 	}
 	first, second := math.Inf(-1), math.Inf(-1)
 	for i := range s.labels {
@@ -110,7 +110,7 @@ func (m Messages) Alpha(alpha, b, total, share []float64, lambda float64) (moved
 	s := m.shape
 	m.needRows(alpha, b, total, share)
 	if s.set != Generic {
-		return facility64(s.set, ptr(alpha), ptr(b), ptr(total), ptr(share), s.pitch(), lambda, m.keep, m.take)
+		return facilityAsm[float64](s.set, ptr(alpha), ptr(b), ptr(total), ptr(share), s.pitch(), lambda, m.keep, m.take)
 	}
 	for i := range s.labels {
 		moved = m.damp(&alpha[i], min(0, total[i]-share[i]-lambda), moved)
@@ -124,7 +124,7 @@ func (m Messages) Belief(b, sigma, eta, alpha, later, earlier []float64) {
 	s := m.shape
 	m.needRows(b, sigma, eta, alpha, later, earlier)
 	if s.set != Generic {
-		belief64(s.set, ptr(b), ptr(sigma), ptr(eta), ptr(alpha), ptr(later), ptr(earlier), s.pitch())
+		beliefAsm[float64](s.set, ptr(b), ptr(sigma), ptr(eta), ptr(alpha), ptr(later), ptr(earlier), s.pitch())
 		return
 	}
 	for i := range b {
@@ -138,7 +138,7 @@ func (m Messages) Share(share, total, b, alpha []float64) {
 	s := m.shape
 	m.needRows(share, total, b, alpha)
 	if s.set != Generic {
-		share64(s.set, ptr(share), ptr(total), ptr(b), ptr(alpha), s.pitch())
+		shareAsm[float64](s.set, ptr(share), ptr(total), ptr(b), ptr(alpha), s.pitch())
 		return
 	}
 	for i := range share {

@@ -16,8 +16,8 @@ func (s Shape[F]) Pad(dst, src []F, srcStride int, fill, lo, hi F) bool {
 	}
 	if done > 0 {
 		tail := s.labels - s.stride + s.lanes()
-		ok = pad64(s.set, ptr(dst), ptr(src), done, s.pitch(), srcStride*sizeOf[F](),
-			float64(tail), float64(fill), float64(lo), float64(hi)) == 0
+		ok = padAsm[F](s.set, ptr(dst), ptr(src), done, s.pitch(), srcStride*sizeOf[F](),
+			F(tail), fill, lo, hi) == 0
 	}
 	for t := done; t < n; t++ {
 		row := s.Rows(dst, t, t+1)
@@ -49,7 +49,7 @@ func (s Shape[F]) Centre(x, top []F) {
 	n := s.count(x)
 	need(len(top) == n)
 	if s.set != Generic && n > 0 {
-		centre64(s.set, ptr(x), ptr(top), n, s.pitch())
+		centreAsm[F](s.set, ptr(x), ptr(top), n, s.pitch())
 		return
 	}
 	for t := range top {
@@ -65,8 +65,8 @@ func (s Shape[F]) Centre(x, top []F) {
 // in the padding too.
 func (s Shape[F]) CentreWeights(c, p []F) {
 	n := s.count(c, p)
-	if s.set != Generic && n > 0 {
-		centreWeights64(s.set, ptr(c), ptr(p), n, s.pitch())
+	if s.double() && n > 0 {
+		centreWeightsAsm[F](s.set, ptr(c), ptr(p), n, s.pitch())
 		return
 	}
 	for t := range n {
@@ -77,7 +77,7 @@ func (s Shape[F]) CentreWeights(c, p []F) {
 // Add sets dst = x + y, on whole rows.
 func (s Shape[F]) Add(dst, x, y []F) {
 	if n := s.count(dst, x, y); s.set != Generic && n > 0 {
-		add64(s.set, ptr(dst), ptr(x), ptr(y), n*s.pitch())
+		addAsm[F](s.set, ptr(dst), ptr(x), ptr(y), n*s.pitch())
 		return
 	}
 	for k := range dst {
@@ -88,7 +88,7 @@ func (s Shape[F]) Add(dst, x, y []F) {
 // Mul sets dst = x*y, on whole rows.
 func (s Shape[F]) Mul(dst, x, y []F) {
 	if n := s.count(dst, x, y); s.set != Generic && n > 0 {
-		mul64(s.set, ptr(dst), ptr(x), ptr(y), n*s.pitch())
+		mulAsm[F](s.set, ptr(dst), ptr(x), ptr(y), n*s.pitch())
 		return
 	}
 	for k := range dst {
@@ -98,8 +98,8 @@ func (s Shape[F]) Mul(dst, x, y []F) {
 
 // MulAdd adds x*y to dst, on whole rows.
 func (s Shape[F]) MulAdd(dst, x, y []F) {
-	if n := s.count(dst, x, y); s.set != Generic && n > 0 {
-		mulAdd64(s.set, ptr(dst), ptr(x), ptr(y), n*s.pitch())
+	if n := s.count(dst, x, y); s.double() && n > 0 {
+		mulAddAsm[F](s.set, ptr(dst), ptr(x), ptr(y), n*s.pitch())
 		return
 	}
 	for k := range dst {

@@ -22,8 +22,8 @@ func (s Shape[F]) Alpha(alpha, e, u, scale, table, scratch []F, floor F) int {
 	s.needTable(table)
 	need(n > 0 && len(scale) == n && len(scratch) == ScratchRows*s.stride)
 	if s.set != Generic && n > 1 {
-		return alpha64(s.set, ptr(alpha), ptr(e), ptr(u), ptr(scale), ptr(scratch), s.last(scratch), ptr(table),
-			n-1, s.labels, s.pitch(), float64(floor))
+		return alphaAsm[F](s.set, ptr(alpha), ptr(e), ptr(u), ptr(scale), ptr(scratch), s.last(scratch), ptr(table),
+			n-1, s.labels, s.pitch(), floor)
 	}
 	q := s.Rows(scratch, 0, 1)
 	for t := 1; t < n; t++ {
@@ -54,7 +54,7 @@ func (s Shape[F]) Beta(beta, e, into, scratch []F) {
 	s.needTable(into)
 	need(len(scratch) == ScratchRows*s.stride)
 	if s.set != Generic && n > 1 {
-		beta64(s.set, s.last(beta), s.last(e), ptr(scratch), ptr(into), n-1, s.labels, s.pitch())
+		betaAsm[F](s.set, s.last(beta), s.last(e), ptr(scratch), ptr(into), n-1, s.labels, s.pitch())
 		return
 	}
 	v := s.Rows(scratch, 0, 1)
@@ -70,8 +70,8 @@ func (s Shape[F]) Beta(beta, e, into, scratch []F) {
 func (s Shape[F]) AlphaStar(a, alpha, beta, e, c, table []F) {
 	n := s.count(a, alpha, beta, e, c)
 	s.needTable(table)
-	if s.set != Generic && n > 1 {
-		alphaStar64(s.set, ptr(a), ptr(alpha), ptr(beta), ptr(e), ptr(c), ptr(table), n-1, s.labels, s.pitch())
+	if s.double() && n > 1 {
+		alphaStarAsm[F](s.set, ptr(a), ptr(alpha), ptr(beta), ptr(e), ptr(c), ptr(table), n-1, s.labels, s.pitch())
 		return
 	}
 	for t := 1; t < n; t++ {
@@ -91,8 +91,8 @@ func (s Shape[F]) AlphaStar(a, alpha, beta, e, c, table []F) {
 func (s Shape[F]) BetaStar(b, u, alpha, beta, e, c, into []F) {
 	n := s.count(b, u, alpha, beta, e, c)
 	s.needTable(into)
-	if s.set != Generic && n > 1 {
-		betaStar64(s.set, s.last(b), s.last(u), s.last(alpha), s.last(beta), s.last(e), s.last(c), ptr(into),
+	if s.double() && n > 1 {
+		betaStarAsm[F](s.set, s.last(b), s.last(u), s.last(alpha), s.last(beta), s.last(e), s.last(c), ptr(into),
 			n-1, s.labels, s.pitch())
 		return
 	}

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// Float is the element type of a kernel. There is assembly for float64.
+// Float is the element type of a kernel.
 type Float interface{ float32 | float64 }
 
 const (
@@ -27,10 +27,7 @@ func NewShape[F Float](labels int) Shape[F] {
 	if labels < 1 {
 		panic(wrongShape)
 	}
-	s := Shape[F]{labels: labels}
-	if sizeOf[F]() == 8 {
-		s.set = active
-	}
+	s := Shape[F]{set: active, labels: labels}
 	s.stride = roundUp(labels, s.lanes())
 	return s
 }
@@ -40,6 +37,9 @@ func sizeOf[F Float]() int { return int(unsafe.Sizeof(F(0))) }
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 func (s Shape[F]) lanes() int { return max(1, vectorBytes[s.set]/sizeOf[F]()) }
+
+// double reports whether to run the assembly that exists only for float64.
+func (s Shape[F]) double() bool { return s.set != Generic && sizeOf[F]() == 8 }
 
 // pitch is the stride in bytes.
 func (s Shape[F]) pitch() int { return s.stride * sizeOf[F]() }

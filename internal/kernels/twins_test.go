@@ -9,11 +9,12 @@ import (
 // A trial makes the arguments of one call from a seed, and collects its results.
 type trial struct {
 	Shape[float64]
-	rng   *rand.Rand
-	n     int // rows
-	atEnd bool
-	free  []func()
-	got   []float64
+	tested Set // whose padding the twin gets too
+	rng    *rand.Rand
+	n      int // rows
+	atEnd  bool
+	free   []func()
+	got    []float64
 }
 
 var minusInf = math.Inf(-1)
@@ -272,43 +273,40 @@ var trials = []struct {
 }
 
 func TestKernelsEqualTheirTwins(t *testing.T) {
-	for _, set := range Available() {
-		for _, kernel := range trials {
-			t.Run(set.String()+"/"+kernel.name, func(t *testing.T) {
-				if set == Generic {
-					t.Skip("these are the twins")
-				}
-				for seed := range 100 {
-					// Every small length, then every width of block on every set.
-					labels := 1 + seed%20
-					if seed >= 60 {
-						labels = 21 + (seed-60)*5
-					}
-					var shape Shape[float64]
-					With(set, func() { shape = NewShape[float64](labels) })
-					got := runTrial(shape, seed, kernel.run)
-					shape.set = Generic
-					want := runTrial(shape, seed, kernel.run)
-					if len(got) != len(want) {
-						t.Fatalf("seed %d, L = %d: %d results, want %d", seed, labels, len(got), len(want))
-					}
-					for k, w := range want {
-						if got[k] != w && !(math.Abs(got[k]-w) <= kernel.tolerance*(1+min(math.Abs(got[k]), math.Abs(w)))) {
-							t.Fatalf("seed %d, L = %d: result %d is %v, want %v", seed, labels, k, got[k], w)
-						}
-					}
-				}
-			})
-		}
+	for _, kernel := range trials {
+		compareWithTwin(t, kernel.name, kernel.tolerance, kernel.run)
 	}
 }
 
-func runTrial(shape Shape[float64], seed int, run func(*trial)) []float64 {
-	c := &trial{Shape: shape, rng: rand.New(rand.NewPCG(uint64(seed), 1)), atEnd: seed%3 != 0}
-	c.n = 1 + c.rng.IntN(min(14, 2+400/shape.labels))
-	run(c)
-	for _, free := range c.free {
-		free()
+func compareWithTwin(t *testing.T, name string, tolerance float64, run func(*trial)) {
+	for _, set := range available[:len(available)-1] {
+		t.Run(set.String()+"/"+name, func(t *testing.T) {
+			for seed := range 100 {
+				// Every small length, then every width of block on every set.
+				labels := 1 + seed%20
+				if seed >= 60 {
+					labels = 21 + (seed-60)*5
+				}
+				results := func(running Set) []float64 {
+					c := &trial{tested: set, rng: rand.New(rand.NewPCG(uint64(seed), 1)), atEnd: seed%3 != 0}
+					c.Shape = Shape[float64]{running, labels, roundUp(labels, vectorBytes[set]/8)}
+					c.n = 1 + c.rng.IntN(min(14, 2+400/labels))
+					run(c)
+					for _, free := range c.free {
+						free()
+					}
+					return c.got
+				}
+				got, want := results(set), results(Generic)
+				if len(got) != len(want) {
+					t.Fatalf("seed %d, L = %d: %d results, want %d", seed, labels, len(got), len(want))
+				}
+				for k, w := range want {
+					if got[k] != w && !(math.Abs(got[k]-w) <= tolerance*(1+min(math.Abs(got[k]), math.Abs(w)))) {
+						t.Fatalf("seed %d, L = %d: result %d is %v, want %v", seed, labels, k, got[k], w)
+					}
+				}
+			}
+		})
 	}
-	return c.got
 }

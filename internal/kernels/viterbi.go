@@ -6,7 +6,7 @@ func (s Shape[F]) MaxPlus(delta, table []F) {
 	n := s.count(delta)
 	s.needTable(table)
 	if s.set != Generic && n > 1 {
-		maxPlus64(s.set, ptr(delta), ptr(table), n-1, s.labels, s.pitch())
+		maxPlusAsm[F](s.set, ptr(delta), ptr(table), n-1, s.labels, s.pitch())
 		return
 	}
 	for t := 1; t < n; t++ {
@@ -53,7 +53,7 @@ func (s Shape[F]) backtraceInRuns(path []int, delta, into []F) {
 	const runs, shortestRun = 3, 12
 	trace := func(lo, steps, runs int) {
 		if steps > 0 {
-			backtrace64(s.set, ptr(path[lo:]), ptr(delta[lo*s.stride:]), ptr(into), steps, runs, s.pitch())
+			backtraceAsm[F](s.set, ptr(path[lo:]), ptr(delta[lo*s.stride:]), ptr(into), steps, runs, s.pitch())
 		}
 	}
 	steps := len(path) - 1

@@ -4,97 +4,6 @@
 
 #include "textflag.h"
 
-// func pad64AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) (ret int)
-// Requires: AVX
-TEXT ·pad64AVX2(SB), NOSPLIT, $0-80
-	VBROADCASTSD fill+48(FP), Y0
-	VBROADCASTSD lo+56(FP), Y1
-	VBROADCASTSD hi+64(FP), Y2
-	VMOVUPD      pool<>+0(SB), Y3
-	VBROADCASTSD tail+40(FP), Y4
-	VCMPPD       $0x11, Y4, Y3, Y3
-	VANDNPD      Y0, Y3, Y0
-	VMOVUPD      pool<>+32(SB), Y8
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), BX
-	MOVQ         pitch+24(FP), CX
-	ADDQ         $-32, CX
-	MOVQ         $+0, DX
-
-loop1:
-	CMPQ CX, $+0
-	JEQ  partial2
-	MOVQ $+0, SI
-
-loop3:
-	VMOVUPD (BX)(SI*1), Y5
-	VCMPPD  $0x12, Y5, Y1, Y6
-	VCMPPD  $0x12, Y2, Y5, Y7
-	VANDPD  Y7, Y6, Y6
-	VANDPD  Y6, Y8, Y8
-	VMOVUPD Y5, (AX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, CX
-	JLT     loop3
-
-partial2:
-	VANDPD    (BX)(CX*1), Y3, Y5
-	VCMPPD    $0x12, Y5, Y1, Y6
-	VCMPPD    $0x12, Y2, Y5, Y7
-	VANDPD    Y7, Y6, Y6
-	VANDPD    Y6, Y8, Y8
-	VORPD     Y0, Y5, Y5
-	VMOVUPD   Y5, (AX)(CX*1)
-	ADDQ      pitch+24(FP), AX
-	ADDQ      srcPitch+32(FP), BX
-	ADDQ      $+1, DX
-	CMPQ      DX, rows+16(FP)
-	JLT       loop1
-	VCMPPD    $0x00, pool<>+64(SB), Y8, Y8
-	VMOVMSKPD Y8, DX
-	MOVQ      DX, ret+72(FP)
-	VZEROUPPER
-	RET
-
-// func centre64AVX2(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
-// Requires: AVX
-TEXT ·centre64AVX2(SB), NOSPLIT, $0-32
-	MOVQ x+0(FP), AX
-	MOVQ top+8(FP), BX
-	MOVQ $+0, CX
-
-loop1:
-	VMOVUPD pool<>+96(SB), Y0
-	MOVQ    $+0, DX
-
-loop2:
-	VMAXPD     (AX)(DX*1), Y0, Y0
-	ADDQ       $+32, DX
-	CMPQ       DX, pitch+24(FP)
-	JLT        loop2
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VMOVSD     X0, (BX)
-	VMAXPD     pool<>+128(SB), Y0, Y0
-	MOVQ       $+0, DX
-
-loop3:
-	VMOVUPD (AX)(DX*1), Y1
-	VSUBPD  Y0, Y1, Y1
-	VMOVUPD Y1, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, pitch+24(FP)
-	JLT     loop3
-	ADDQ    pitch+24(FP), AX
-	ADDQ    $+8, BX
-	ADDQ    $+1, CX
-	CMPQ    CX, rows+16(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
 // func centreWeights64AVX2(c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int)
 // Requires: AVX, FMA3
 TEXT ·centreWeights64AVX2(SB), NOSPLIT, $0-32
@@ -103,7 +12,7 @@ TEXT ·centreWeights64AVX2(SB), NOSPLIT, $0-32
 	MOVQ $+0, CX
 
 loop1:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	MOVQ    $+0, DX
 
 loop2:
@@ -133,288 +42,6 @@ loop3:
 	VZEROUPPER
 	RET
 
-// func exp64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
-	MOVQ $+0, AX
-
-choose1:
-	MOVQ        pitch+16(FP), BX
-	SUBQ        AX, BX
-	CMPQ        BX, $+96
-	JGE         width3_3
-	CMPQ        BX, $+64
-	JGE         width2_4
-	MOVQ        src+8(FP), BX
-	ADDQ        AX, BX
-	VMOVUPD     (BX), Y0
-	VMAXPD      pool<>+160(SB), Y0, Y0
-	VMOVUPD     pool<>+192(SB), Y1
-	VFMADD231PD pool<>+224(SB), Y0, Y1
-	VSUBPD      pool<>+192(SB), Y1, Y2
-	VFMADD231PD pool<>+256(SB), Y2, Y0
-	VFMADD231PD pool<>+288(SB), Y2, Y0
-	VMOVUPD     pool<>+320(SB), Y2
-	VFMADD213PD pool<>+352(SB), Y0, Y2
-	VFMADD213PD pool<>+384(SB), Y0, Y2
-	VFMADD213PD pool<>+416(SB), Y0, Y2
-	VFMADD213PD pool<>+448(SB), Y0, Y2
-	VFMADD213PD pool<>+480(SB), Y0, Y2
-	VFMADD213PD pool<>+512(SB), Y0, Y2
-	VFMADD213PD pool<>+544(SB), Y0, Y2
-	VFMADD213PD pool<>+576(SB), Y0, Y2
-	VFMADD213PD pool<>+608(SB), Y0, Y2
-	VFMADD213PD pool<>+640(SB), Y0, Y2
-	VFMADD213PD pool<>+672(SB), Y0, Y2
-	VFMADD213PD pool<>+672(SB), Y0, Y2
-	VPSLLQ      $0x34, Y1, Y1
-	VMULPD      Y1, Y2, Y0
-	MOVQ        dst+0(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     Y0, (CX)
-	ADDQ        $+32, AX
-	CMPQ        AX, pitch+16(FP)
-	JLT         choose1
-	JMP         covered2
-
-width2_4:
-	MOVQ        src+8(FP), BX
-	ADDQ        AX, BX
-	VMOVUPD     (BX), Y0
-	VMOVUPD     32(BX), Y1
-	VMAXPD      pool<>+160(SB), Y0, Y0
-	VMOVUPD     pool<>+192(SB), Y2
-	VFMADD231PD pool<>+224(SB), Y0, Y2
-	VMAXPD      pool<>+160(SB), Y1, Y1
-	VMOVUPD     pool<>+192(SB), Y3
-	VFMADD231PD pool<>+224(SB), Y1, Y3
-	VSUBPD      pool<>+192(SB), Y2, Y4
-	VSUBPD      pool<>+192(SB), Y3, Y5
-	VFMADD231PD pool<>+256(SB), Y4, Y0
-	VFMADD231PD pool<>+256(SB), Y5, Y1
-	VFMADD231PD pool<>+288(SB), Y4, Y0
-	VFMADD231PD pool<>+288(SB), Y5, Y1
-	VMOVUPD     pool<>+320(SB), Y4
-	VMOVUPD     pool<>+320(SB), Y5
-	VFMADD213PD pool<>+352(SB), Y0, Y4
-	VFMADD213PD pool<>+352(SB), Y1, Y5
-	VFMADD213PD pool<>+384(SB), Y0, Y4
-	VFMADD213PD pool<>+384(SB), Y1, Y5
-	VFMADD213PD pool<>+416(SB), Y0, Y4
-	VFMADD213PD pool<>+416(SB), Y1, Y5
-	VFMADD213PD pool<>+448(SB), Y0, Y4
-	VFMADD213PD pool<>+448(SB), Y1, Y5
-	VFMADD213PD pool<>+480(SB), Y0, Y4
-	VFMADD213PD pool<>+480(SB), Y1, Y5
-	VFMADD213PD pool<>+512(SB), Y0, Y4
-	VFMADD213PD pool<>+512(SB), Y1, Y5
-	VFMADD213PD pool<>+544(SB), Y0, Y4
-	VFMADD213PD pool<>+544(SB), Y1, Y5
-	VFMADD213PD pool<>+576(SB), Y0, Y4
-	VFMADD213PD pool<>+576(SB), Y1, Y5
-	VFMADD213PD pool<>+608(SB), Y0, Y4
-	VFMADD213PD pool<>+608(SB), Y1, Y5
-	VFMADD213PD pool<>+640(SB), Y0, Y4
-	VFMADD213PD pool<>+640(SB), Y1, Y5
-	VFMADD213PD pool<>+672(SB), Y0, Y4
-	VFMADD213PD pool<>+672(SB), Y1, Y5
-	VFMADD213PD pool<>+672(SB), Y0, Y4
-	VFMADD213PD pool<>+672(SB), Y1, Y5
-	VPSLLQ      $0x34, Y2, Y2
-	VMULPD      Y2, Y4, Y0
-	VPSLLQ      $0x34, Y3, Y3
-	VMULPD      Y3, Y5, Y1
-	MOVQ        dst+0(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     Y0, (CX)
-	VMOVUPD     Y1, 32(CX)
-	ADDQ        $+64, AX
-	CMPQ        AX, pitch+16(FP)
-	JLT         choose1
-	JMP         covered2
-
-width3_3:
-	MOVQ        src+8(FP), BX
-	ADDQ        AX, BX
-	VMOVUPD     (BX), Y0
-	VMOVUPD     32(BX), Y1
-	VMOVUPD     64(BX), Y2
-	VMAXPD      pool<>+160(SB), Y0, Y0
-	VMOVUPD     pool<>+192(SB), Y3
-	VFMADD231PD pool<>+224(SB), Y0, Y3
-	VMAXPD      pool<>+160(SB), Y1, Y1
-	VMOVUPD     pool<>+192(SB), Y4
-	VFMADD231PD pool<>+224(SB), Y1, Y4
-	VMAXPD      pool<>+160(SB), Y2, Y2
-	VMOVUPD     pool<>+192(SB), Y5
-	VFMADD231PD pool<>+224(SB), Y2, Y5
-	VSUBPD      pool<>+192(SB), Y3, Y6
-	VSUBPD      pool<>+192(SB), Y4, Y7
-	VSUBPD      pool<>+192(SB), Y5, Y8
-	VFMADD231PD pool<>+256(SB), Y6, Y0
-	VFMADD231PD pool<>+256(SB), Y7, Y1
-	VFMADD231PD pool<>+256(SB), Y8, Y2
-	VFMADD231PD pool<>+288(SB), Y6, Y0
-	VFMADD231PD pool<>+288(SB), Y7, Y1
-	VFMADD231PD pool<>+288(SB), Y8, Y2
-	VMOVUPD     pool<>+320(SB), Y6
-	VMOVUPD     pool<>+320(SB), Y7
-	VMOVUPD     pool<>+320(SB), Y8
-	VFMADD213PD pool<>+352(SB), Y0, Y6
-	VFMADD213PD pool<>+352(SB), Y1, Y7
-	VFMADD213PD pool<>+352(SB), Y2, Y8
-	VFMADD213PD pool<>+384(SB), Y0, Y6
-	VFMADD213PD pool<>+384(SB), Y1, Y7
-	VFMADD213PD pool<>+384(SB), Y2, Y8
-	VFMADD213PD pool<>+416(SB), Y0, Y6
-	VFMADD213PD pool<>+416(SB), Y1, Y7
-	VFMADD213PD pool<>+416(SB), Y2, Y8
-	VFMADD213PD pool<>+448(SB), Y0, Y6
-	VFMADD213PD pool<>+448(SB), Y1, Y7
-	VFMADD213PD pool<>+448(SB), Y2, Y8
-	VFMADD213PD pool<>+480(SB), Y0, Y6
-	VFMADD213PD pool<>+480(SB), Y1, Y7
-	VFMADD213PD pool<>+480(SB), Y2, Y8
-	VFMADD213PD pool<>+512(SB), Y0, Y6
-	VFMADD213PD pool<>+512(SB), Y1, Y7
-	VFMADD213PD pool<>+512(SB), Y2, Y8
-	VFMADD213PD pool<>+544(SB), Y0, Y6
-	VFMADD213PD pool<>+544(SB), Y1, Y7
-	VFMADD213PD pool<>+544(SB), Y2, Y8
-	VFMADD213PD pool<>+576(SB), Y0, Y6
-	VFMADD213PD pool<>+576(SB), Y1, Y7
-	VFMADD213PD pool<>+576(SB), Y2, Y8
-	VFMADD213PD pool<>+608(SB), Y0, Y6
-	VFMADD213PD pool<>+608(SB), Y1, Y7
-	VFMADD213PD pool<>+608(SB), Y2, Y8
-	VFMADD213PD pool<>+640(SB), Y0, Y6
-	VFMADD213PD pool<>+640(SB), Y1, Y7
-	VFMADD213PD pool<>+640(SB), Y2, Y8
-	VFMADD213PD pool<>+672(SB), Y0, Y6
-	VFMADD213PD pool<>+672(SB), Y1, Y7
-	VFMADD213PD pool<>+672(SB), Y2, Y8
-	VFMADD213PD pool<>+672(SB), Y0, Y6
-	VFMADD213PD pool<>+672(SB), Y1, Y7
-	VFMADD213PD pool<>+672(SB), Y2, Y8
-	VPSLLQ      $0x34, Y3, Y3
-	VMULPD      Y3, Y6, Y0
-	VPSLLQ      $0x34, Y4, Y4
-	VMULPD      Y4, Y7, Y1
-	VPSLLQ      $0x34, Y5, Y5
-	VMULPD      Y5, Y8, Y2
-	MOVQ        dst+0(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     Y0, (CX)
-	VMOVUPD     Y1, 32(CX)
-	VMOVUPD     Y2, 64(CX)
-	ADDQ        $+96, AX
-	CMPQ        AX, pitch+16(FP)
-	JLT         choose1
-
-covered2:
-	VZEROUPPER
-	RET
-
-// func log64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-// Requires: AVX, AVX2
-TEXT ·log64AVX2(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), BX
-	MOVQ $+0, CX
-
-loop1:
-	VMOVUPD (BX)(CX*1), Y0
-	VCMPPD  $0x00, pool<>+64(SB), Y0, Y5
-	VCMPPD  $0x11, pool<>+704(SB), Y0, Y4
-	VANDPD  pool<>+736(SB), Y4, Y2
-	VMAXPD  pool<>+672(SB), Y2, Y2
-	VMULPD  Y2, Y0, Y0
-	VANDPD  pool<>+768(SB), Y4, Y4
-	VPADDQ  pool<>+800(SB), Y0, Y1
-	VPSRLQ  $0x34, Y1, Y1
-	VPSLLQ  $0x34, Y1, Y2
-	VPSUBQ  Y2, Y0, Y0
-	VPADDQ  pool<>+672(SB), Y0, Y0
-	VSUBPD  pool<>+672(SB), Y0, Y0
-	VORPD   pool<>+736(SB), Y1, Y1
-	VSUBPD  pool<>+832(SB), Y1, Y1
-	VSUBPD  Y4, Y1, Y1
-	VADDPD  pool<>+864(SB), Y0, Y2
-	VDIVPD  Y2, Y0, Y2
-	VMULPD  Y2, Y2, Y3
-	VMOVUPD pool<>+64(SB), Y4
-	VADDPD  pool<>+896(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+928(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+960(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+992(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+1024(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+1056(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+1088(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+1120(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+1152(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VADDPD  pool<>+1184(SB), Y4, Y4
-	VMULPD  Y3, Y4, Y4
-	VSUBPD  Y4, Y0, Y4
-	VMULPD  Y2, Y4, Y4
-	VSUBPD  Y4, Y0, Y0
-	VMULPD  pool<>+1216(SB), Y1, Y4
-	VADDPD  Y4, Y0, Y0
-	VMULPD  pool<>+1248(SB), Y1, Y4
-	VADDPD  Y4, Y0, Y0
-	VANDPD  pool<>+96(SB), Y5, Y5
-	VADDPD  Y5, Y0, Y0
-	VMOVUPD Y0, (AX)(CX*1)
-	ADDQ    $+32, CX
-	CMPQ    CX, pitch+16(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func add64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-// Requires: AVX
-TEXT ·add64AVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), BX
-	MOVQ y+16(FP), CX
-	MOVQ $+0, DX
-
-loop1:
-	VMOVUPD (BX)(DX*1), Y0
-	VADDPD  (CX)(DX*1), Y0, Y0
-	VMOVUPD Y0, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, pitch+24(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func mul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-// Requires: AVX
-TEXT ·mul64AVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), BX
-	MOVQ y+16(FP), CX
-	MOVQ $+0, DX
-
-loop1:
-	VMOVUPD (BX)(DX*1), Y0
-	VMULPD  (CX)(DX*1), Y0, Y0
-	VMOVUPD Y0, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, pitch+24(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
 // func mulAdd64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
 // Requires: AVX, FMA3
 TEXT ·mulAdd64AVX2(SB), NOSPLIT, $0-32
@@ -434,3023 +61,6 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func maxPlus64AVX2(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-// Requires: AVX
-TEXT ·maxPlus64AVX2(SB), NOSPLIT, $0-40
-	MOVQ delta+0(FP), AX
-	MOVQ $+0, BX
-
-loop1:
-	MOVQ $+0, CX
-
-choose2:
-	MOVQ    pitch+32(FP), DX
-	SUBQ    CX, DX
-	CMPQ    DX, $+384
-	JGE     width12_4
-	CMPQ    DX, $+256
-	JGE     width8_5
-	CMPQ    DX, $+192
-	JGE     width6_6
-	CMPQ    DX, $+160
-	JGE     width5_7
-	CMPQ    DX, $+128
-	JGE     width4_8
-	CMPQ    DX, $+96
-	JGE     width3_9
-	CMPQ    DX, $+64
-	JGE     width2_10
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+4
-	JLT     rowsDone12
-
-rows11:
-	VBROADCASTSD (DX), Y4
-	VADDPD       (SI), Y4, Y5
-	VMAXPD       Y5, Y0, Y0
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Y4
-	VADDPD       (SI), Y4, Y5
-	VMAXPD       Y5, Y1, Y1
-	ADDQ         R8, SI
-	VBROADCASTSD 16(DX), Y4
-	VADDPD       (SI), Y4, Y5
-	VMAXPD       Y5, Y2, Y2
-	ADDQ         R8, SI
-	VBROADCASTSD 24(DX), Y4
-	VADDPD       (SI), Y4, Y5
-	VMAXPD       Y5, Y3, Y3
-	ADDQ         R8, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, DI
-	CMPQ         DI, $+4
-	JGE          rows11
-
-rowsDone12:
-	CMPQ DI, $+1
-	JLT  rowsDone14
-
-rows13:
-	VBROADCASTSD (DX), Y4
-	VADDPD       (SI), Y4, Y5
-	VMAXPD       Y5, Y0, Y0
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows13
-
-rowsDone14:
-	VMAXPD  Y2, Y0, Y0
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Y0, Y0
-	VMOVUPD Y0, (DX)
-	ADDQ    $+32, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width2_10:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+4
-	JLT     rowsDone16
-
-rows15:
-	VBROADCASTSD (DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y0, Y0
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y1, Y1
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y2, Y2
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y3, Y3
-	ADDQ         R8, SI
-	VBROADCASTSD 16(DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y4, Y4
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y5, Y5
-	ADDQ         R8, SI
-	VBROADCASTSD 24(DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y6, Y6
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y7, Y7
-	ADDQ         R8, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, DI
-	CMPQ         DI, $+4
-	JGE          rows15
-
-rowsDone16:
-	CMPQ DI, $+1
-	JLT  rowsDone18
-
-rows17:
-	VBROADCASTSD (DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y0, Y0
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y1, Y1
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows17
-
-rowsDone18:
-	VMAXPD  Y4, Y0, Y0
-	VMAXPD  Y5, Y1, Y1
-	VMAXPD  Y6, Y2, Y2
-	VMAXPD  Y7, Y3, Y3
-	VMAXPD  Y2, Y0, Y0
-	VMAXPD  Y3, Y1, Y1
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Y0, Y0
-	VADDPD  32(DX), Y1, Y1
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	ADDQ    $+64, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width3_9:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	VMOVUPD Y0, Y10
-	VMOVUPD Y0, Y11
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+4
-	JLT     rowsDone20
-
-rows19:
-	VBROADCASTSD (DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y0, Y0
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y1, Y1
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y2, Y2
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y3, Y3
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y4, Y4
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y5, Y5
-	ADDQ         R8, SI
-	VBROADCASTSD 16(DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y6, Y6
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y7, Y7
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y8, Y8
-	ADDQ         R8, SI
-	VBROADCASTSD 24(DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y9, Y9
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y10, Y10
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y11, Y11
-	ADDQ         R8, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, DI
-	CMPQ         DI, $+4
-	JGE          rows19
-
-rowsDone20:
-	CMPQ DI, $+1
-	JLT  rowsDone22
-
-rows21:
-	VBROADCASTSD (DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y0, Y0
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y1, Y1
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y2, Y2
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows21
-
-rowsDone22:
-	VMAXPD  Y6, Y0, Y0
-	VMAXPD  Y7, Y1, Y1
-	VMAXPD  Y8, Y2, Y2
-	VMAXPD  Y9, Y3, Y3
-	VMAXPD  Y10, Y4, Y4
-	VMAXPD  Y11, Y5, Y5
-	VMAXPD  Y3, Y0, Y0
-	VMAXPD  Y4, Y1, Y1
-	VMAXPD  Y5, Y2, Y2
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Y0, Y0
-	VADDPD  32(DX), Y1, Y1
-	VADDPD  64(DX), Y2, Y2
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	VMOVUPD Y2, 64(DX)
-	ADDQ    $+96, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width4_8:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+2
-	JLT     rowsDone24
-
-rows23:
-	VBROADCASTSD (DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y0, Y0
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y1, Y1
-	VADDPD       64(SI), Y8, Y9
-	VMAXPD       Y9, Y2, Y2
-	VADDPD       96(SI), Y8, Y9
-	VMAXPD       Y9, Y3, Y3
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y4, Y4
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y5, Y5
-	VADDPD       64(SI), Y8, Y9
-	VMAXPD       Y9, Y6, Y6
-	VADDPD       96(SI), Y8, Y9
-	VMAXPD       Y9, Y7, Y7
-	ADDQ         R8, SI
-	ADDQ         $+16, DX
-	SUBQ         $+2, DI
-	CMPQ         DI, $+2
-	JGE          rows23
-
-rowsDone24:
-	CMPQ DI, $+1
-	JLT  rowsDone26
-
-rows25:
-	VBROADCASTSD (DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y0, Y0
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y1, Y1
-	VADDPD       64(SI), Y8, Y9
-	VMAXPD       Y9, Y2, Y2
-	VADDPD       96(SI), Y8, Y9
-	VMAXPD       Y9, Y3, Y3
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows25
-
-rowsDone26:
-	VMAXPD  Y4, Y0, Y0
-	VMAXPD  Y5, Y1, Y1
-	VMAXPD  Y6, Y2, Y2
-	VMAXPD  Y7, Y3, Y3
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Y0, Y0
-	VADDPD  32(DX), Y1, Y1
-	VADDPD  64(DX), Y2, Y2
-	VADDPD  96(DX), Y3, Y3
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	VMOVUPD Y2, 64(DX)
-	VMOVUPD Y3, 96(DX)
-	ADDQ    $+128, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width5_7:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+2
-	JLT     rowsDone28
-
-rows27:
-	VBROADCASTSD (DX), Y10
-	VADDPD       (SI), Y10, Y11
-	VMAXPD       Y11, Y0, Y0
-	VADDPD       32(SI), Y10, Y11
-	VMAXPD       Y11, Y1, Y1
-	VADDPD       64(SI), Y10, Y11
-	VMAXPD       Y11, Y2, Y2
-	VADDPD       96(SI), Y10, Y11
-	VMAXPD       Y11, Y3, Y3
-	VADDPD       128(SI), Y10, Y11
-	VMAXPD       Y11, Y4, Y4
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Y10
-	VADDPD       (SI), Y10, Y11
-	VMAXPD       Y11, Y5, Y5
-	VADDPD       32(SI), Y10, Y11
-	VMAXPD       Y11, Y6, Y6
-	VADDPD       64(SI), Y10, Y11
-	VMAXPD       Y11, Y7, Y7
-	VADDPD       96(SI), Y10, Y11
-	VMAXPD       Y11, Y8, Y8
-	VADDPD       128(SI), Y10, Y11
-	VMAXPD       Y11, Y9, Y9
-	ADDQ         R8, SI
-	ADDQ         $+16, DX
-	SUBQ         $+2, DI
-	CMPQ         DI, $+2
-	JGE          rows27
-
-rowsDone28:
-	CMPQ DI, $+1
-	JLT  rowsDone30
-
-rows29:
-	VBROADCASTSD (DX), Y10
-	VADDPD       (SI), Y10, Y11
-	VMAXPD       Y11, Y0, Y0
-	VADDPD       32(SI), Y10, Y11
-	VMAXPD       Y11, Y1, Y1
-	VADDPD       64(SI), Y10, Y11
-	VMAXPD       Y11, Y2, Y2
-	VADDPD       96(SI), Y10, Y11
-	VMAXPD       Y11, Y3, Y3
-	VADDPD       128(SI), Y10, Y11
-	VMAXPD       Y11, Y4, Y4
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows29
-
-rowsDone30:
-	VMAXPD  Y5, Y0, Y0
-	VMAXPD  Y6, Y1, Y1
-	VMAXPD  Y7, Y2, Y2
-	VMAXPD  Y8, Y3, Y3
-	VMAXPD  Y9, Y4, Y4
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Y0, Y0
-	VADDPD  32(DX), Y1, Y1
-	VADDPD  64(DX), Y2, Y2
-	VADDPD  96(DX), Y3, Y3
-	VADDPD  128(DX), Y4, Y4
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	VMOVUPD Y2, 64(DX)
-	VMOVUPD Y3, 96(DX)
-	VMOVUPD Y4, 128(DX)
-	ADDQ    $+160, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width6_6:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	VMOVUPD Y0, Y10
-	VMOVUPD Y0, Y11
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+2
-	JLT     rowsDone32
-
-rows31:
-	VBROADCASTSD (DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y0, Y0
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y1, Y1
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y2, Y2
-	VADDPD       96(SI), Y12, Y13
-	VMAXPD       Y13, Y3, Y3
-	VADDPD       128(SI), Y12, Y13
-	VMAXPD       Y13, Y4, Y4
-	VADDPD       160(SI), Y12, Y13
-	VMAXPD       Y13, Y5, Y5
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y6, Y6
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y7, Y7
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y8, Y8
-	VADDPD       96(SI), Y12, Y13
-	VMAXPD       Y13, Y9, Y9
-	VADDPD       128(SI), Y12, Y13
-	VMAXPD       Y13, Y10, Y10
-	VADDPD       160(SI), Y12, Y13
-	VMAXPD       Y13, Y11, Y11
-	ADDQ         R8, SI
-	ADDQ         $+16, DX
-	SUBQ         $+2, DI
-	CMPQ         DI, $+2
-	JGE          rows31
-
-rowsDone32:
-	CMPQ DI, $+1
-	JLT  rowsDone34
-
-rows33:
-	VBROADCASTSD (DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y0, Y0
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y1, Y1
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y2, Y2
-	VADDPD       96(SI), Y12, Y13
-	VMAXPD       Y13, Y3, Y3
-	VADDPD       128(SI), Y12, Y13
-	VMAXPD       Y13, Y4, Y4
-	VADDPD       160(SI), Y12, Y13
-	VMAXPD       Y13, Y5, Y5
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows33
-
-rowsDone34:
-	VMAXPD  Y6, Y0, Y0
-	VMAXPD  Y7, Y1, Y1
-	VMAXPD  Y8, Y2, Y2
-	VMAXPD  Y9, Y3, Y3
-	VMAXPD  Y10, Y4, Y4
-	VMAXPD  Y11, Y5, Y5
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Y0, Y0
-	VADDPD  32(DX), Y1, Y1
-	VADDPD  64(DX), Y2, Y2
-	VADDPD  96(DX), Y3, Y3
-	VADDPD  128(DX), Y4, Y4
-	VADDPD  160(DX), Y5, Y5
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	VMOVUPD Y2, 64(DX)
-	VMOVUPD Y3, 96(DX)
-	VMOVUPD Y4, 128(DX)
-	VMOVUPD Y5, 160(DX)
-	ADDQ    $+192, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width8_5:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-
-rows35:
-	VBROADCASTSD (DX), Y8
-	VADDPD       (SI), Y8, Y9
-	VMAXPD       Y9, Y0, Y0
-	VADDPD       32(SI), Y8, Y9
-	VMAXPD       Y9, Y1, Y1
-	VADDPD       64(SI), Y8, Y9
-	VMAXPD       Y9, Y2, Y2
-	VADDPD       96(SI), Y8, Y9
-	VMAXPD       Y9, Y3, Y3
-	VADDPD       128(SI), Y8, Y9
-	VMAXPD       Y9, Y4, Y4
-	VADDPD       160(SI), Y8, Y9
-	VMAXPD       Y9, Y5, Y5
-	VADDPD       192(SI), Y8, Y9
-	VMAXPD       Y9, Y6, Y6
-	VADDPD       224(SI), Y8, Y9
-	VMAXPD       Y9, Y7, Y7
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows35
-	MOVQ         pitch+32(FP), DX
-	ADDQ         AX, DX
-	ADDQ         CX, DX
-	VADDPD       (DX), Y0, Y0
-	VADDPD       32(DX), Y1, Y1
-	VADDPD       64(DX), Y2, Y2
-	VADDPD       96(DX), Y3, Y3
-	VADDPD       128(DX), Y4, Y4
-	VADDPD       160(DX), Y5, Y5
-	VADDPD       192(DX), Y6, Y6
-	VADDPD       224(DX), Y7, Y7
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VMOVUPD      Y4, 128(DX)
-	VMOVUPD      Y5, 160(DX)
-	VMOVUPD      Y6, 192(DX)
-	VMOVUPD      Y7, 224(DX)
-	ADDQ         $+256, CX
-	CMPQ         CX, pitch+32(FP)
-	JLT          choose2
-	JMP          covered3
-
-width12_4:
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	VMOVUPD Y0, Y10
-	VMOVUPD Y0, Y11
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-
-rows37:
-	VBROADCASTSD (DX), Y12
-	VADDPD       (SI), Y12, Y13
-	VMAXPD       Y13, Y0, Y0
-	VADDPD       32(SI), Y12, Y13
-	VMAXPD       Y13, Y1, Y1
-	VADDPD       64(SI), Y12, Y13
-	VMAXPD       Y13, Y2, Y2
-	VADDPD       96(SI), Y12, Y13
-	VMAXPD       Y13, Y3, Y3
-	VADDPD       128(SI), Y12, Y13
-	VMAXPD       Y13, Y4, Y4
-	VADDPD       160(SI), Y12, Y13
-	VMAXPD       Y13, Y5, Y5
-	VADDPD       192(SI), Y12, Y13
-	VMAXPD       Y13, Y6, Y6
-	VADDPD       224(SI), Y12, Y13
-	VMAXPD       Y13, Y7, Y7
-	VADDPD       256(SI), Y12, Y13
-	VMAXPD       Y13, Y8, Y8
-	VADDPD       288(SI), Y12, Y13
-	VMAXPD       Y13, Y9, Y9
-	VADDPD       320(SI), Y12, Y13
-	VMAXPD       Y13, Y10, Y10
-	VADDPD       352(SI), Y12, Y13
-	VMAXPD       Y13, Y11, Y11
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows37
-	MOVQ         pitch+32(FP), DX
-	ADDQ         AX, DX
-	ADDQ         CX, DX
-	VADDPD       (DX), Y0, Y0
-	VADDPD       32(DX), Y1, Y1
-	VADDPD       64(DX), Y2, Y2
-	VADDPD       96(DX), Y3, Y3
-	VADDPD       128(DX), Y4, Y4
-	VADDPD       160(DX), Y5, Y5
-	VADDPD       192(DX), Y6, Y6
-	VADDPD       224(DX), Y7, Y7
-	VADDPD       256(DX), Y8, Y8
-	VADDPD       288(DX), Y9, Y9
-	VADDPD       320(DX), Y10, Y10
-	VADDPD       352(DX), Y11, Y11
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VMOVUPD      Y4, 128(DX)
-	VMOVUPD      Y5, 160(DX)
-	VMOVUPD      Y6, 192(DX)
-	VMOVUPD      Y7, 224(DX)
-	VMOVUPD      Y8, 256(DX)
-	VMOVUPD      Y9, 288(DX)
-	VMOVUPD      Y10, 320(DX)
-	VMOVUPD      Y11, 352(DX)
-	ADDQ         $+384, CX
-	CMPQ         CX, pitch+32(FP)
-	JLT          choose2
-
-covered3:
-	ADDQ pitch+32(FP), AX
-	ADDQ $+1, BX
-	CMPQ BX, steps+16(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
-// func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-// Requires: AVX, BMI
-TEXT ·backtrace64AVX2(SB), NOSPLIT, $0-48
-	MOVQ $+0, AX
-
-loop1:
-	MOVQ steps+24(FP), BX
-	ADDQ $-1, BX
-	SUBQ AX, BX
-	MOVQ $+0, CX
-
-loop2:
-	MOVQ    BX, DX
-	IMUL3Q  $+8, DX, DX
-	ADDQ    path+0(FP), DX
-	MOVQ    8(DX), SI
-	IMULQ   pitch+40(FP), SI
-	ADDQ    into+16(FP), SI
-	MOVQ    BX, DI
-	IMULQ   pitch+40(FP), DI
-	ADDQ    delta+8(FP), DI
-	VMOVUPD pool<>+96(SB), Y0
-	MOVQ    $+0, R9
-
-choose4:
-	MOVQ    pitch+40(FP), R10
-	SUBQ    R9, R10
-	CMPQ    R10, $+384
-	JGE     width12_6
-	CMPQ    R10, $+256
-	JGE     width8_7
-	CMPQ    R10, $+192
-	JGE     width6_8
-	CMPQ    R10, $+160
-	JGE     width5_9
-	CMPQ    R10, $+128
-	JGE     width4_10
-	CMPQ    R10, $+96
-	JGE     width3_11
-	CMPQ    R10, $+64
-	JGE     width2_12
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+32, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width2_12:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+64, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width3_11:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	VMOVUPD 64(R10), Y3
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VADDPD  64(R11), Y3, Y3
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+96, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width4_10:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	VMOVUPD 64(R10), Y3
-	VMOVUPD 96(R10), Y4
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VADDPD  64(R11), Y3, Y3
-	VADDPD  96(R11), Y4, Y4
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y4, Y2, Y2
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+128, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width5_9:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	VMOVUPD 64(R10), Y3
-	VMOVUPD 96(R10), Y4
-	VMOVUPD 128(R10), Y5
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VADDPD  64(R11), Y3, Y3
-	VADDPD  96(R11), Y4, Y4
-	VADDPD  128(R11), Y5, Y5
-	VMAXPD  Y4, Y1, Y1
-	VMAXPD  Y5, Y2, Y2
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+160, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width6_8:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	VMOVUPD 64(R10), Y3
-	VMOVUPD 96(R10), Y4
-	VMOVUPD 128(R10), Y5
-	VMOVUPD 160(R10), Y6
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VADDPD  64(R11), Y3, Y3
-	VADDPD  96(R11), Y4, Y4
-	VADDPD  128(R11), Y5, Y5
-	VADDPD  160(R11), Y6, Y6
-	VMAXPD  Y4, Y1, Y1
-	VMAXPD  Y5, Y2, Y2
-	VMAXPD  Y6, Y3, Y3
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+192, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width8_7:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	VMOVUPD 64(R10), Y3
-	VMOVUPD 96(R10), Y4
-	VMOVUPD 128(R10), Y5
-	VMOVUPD 160(R10), Y6
-	VMOVUPD 192(R10), Y7
-	VMOVUPD 224(R10), Y8
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VADDPD  64(R11), Y3, Y3
-	VADDPD  96(R11), Y4, Y4
-	VADDPD  128(R11), Y5, Y5
-	VADDPD  160(R11), Y6, Y6
-	VADDPD  192(R11), Y7, Y7
-	VADDPD  224(R11), Y8, Y8
-	VMAXPD  Y5, Y1, Y1
-	VMAXPD  Y6, Y2, Y2
-	VMAXPD  Y7, Y3, Y3
-	VMAXPD  Y8, Y4, Y4
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y4, Y2, Y2
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+256, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width12_6:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y1
-	VMOVUPD 32(R10), Y2
-	VMOVUPD 64(R10), Y3
-	VMOVUPD 96(R10), Y4
-	VMOVUPD 128(R10), Y5
-	VMOVUPD 160(R10), Y6
-	VMOVUPD 192(R10), Y7
-	VMOVUPD 224(R10), Y8
-	VMOVUPD 256(R10), Y9
-	VMOVUPD 288(R10), Y10
-	VMOVUPD 320(R10), Y11
-	VMOVUPD 352(R10), Y12
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Y1, Y1
-	VADDPD  32(R11), Y2, Y2
-	VADDPD  64(R11), Y3, Y3
-	VADDPD  96(R11), Y4, Y4
-	VADDPD  128(R11), Y5, Y5
-	VADDPD  160(R11), Y6, Y6
-	VADDPD  192(R11), Y7, Y7
-	VADDPD  224(R11), Y8, Y8
-	VADDPD  256(R11), Y9, Y9
-	VADDPD  288(R11), Y10, Y10
-	VADDPD  320(R11), Y11, Y11
-	VADDPD  352(R11), Y12, Y12
-	VMAXPD  Y7, Y1, Y1
-	VMAXPD  Y8, Y2, Y2
-	VMAXPD  Y9, Y3, Y3
-	VMAXPD  Y10, Y4, Y4
-	VMAXPD  Y11, Y5, Y5
-	VMAXPD  Y12, Y6, Y6
-	VMAXPD  Y4, Y1, Y1
-	VMAXPD  Y5, Y2, Y2
-	VMAXPD  Y6, Y3, Y3
-	VMAXPD  Y3, Y1, Y1
-	VMAXPD  Y2, Y1, Y1
-	VMAXPD  Y1, Y0, Y0
-	ADDQ    $+384, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-
-covered5:
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	MOVQ       $+0, R9
-
-choose13:
-	MOVQ      pitch+40(FP), R10
-	SUBQ      R9, R10
-	CMPQ      R10, $+384
-	JGE       width12_15
-	CMPQ      R10, $+256
-	JGE       width8_16
-	CMPQ      R10, $+192
-	JGE       width6_17
-	CMPQ      R10, $+160
-	JGE       width5_18
-	CMPQ      R10, $+128
-	JGE       width4_19
-	CMPQ      R10, $+96
-	JGE       width3_20
-	CMPQ      R10, $+64
-	JGE       width2_21
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	CMPQ      R8, $+0
-	JEQ       none22
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none22:
-	ADDQ $+32, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width2_21:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none23
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none23:
-	ADDQ $+64, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width3_20:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	VMOVUPD   64(R10), Y3
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VADDPD    64(R11), Y3, Y3
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y3, Y3
-	VMOVMSKPD Y3, R12
-	SHLQ      $0x08, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none24
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none24:
-	ADDQ $+96, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width4_19:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	VMOVUPD   64(R10), Y3
-	VMOVUPD   96(R10), Y4
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VADDPD    64(R11), Y3, Y3
-	VADDPD    96(R11), Y4, Y4
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y3, Y3
-	VMOVMSKPD Y3, R12
-	SHLQ      $0x08, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y4, Y4
-	VMOVMSKPD Y4, R12
-	SHLQ      $0x0c, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none25
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none25:
-	ADDQ $+128, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width5_18:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	VMOVUPD   64(R10), Y3
-	VMOVUPD   96(R10), Y4
-	VMOVUPD   128(R10), Y5
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VADDPD    64(R11), Y3, Y3
-	VADDPD    96(R11), Y4, Y4
-	VADDPD    128(R11), Y5, Y5
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y3, Y3
-	VMOVMSKPD Y3, R12
-	SHLQ      $0x08, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y4, Y4
-	VMOVMSKPD Y4, R12
-	SHLQ      $0x0c, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y5, Y5
-	VMOVMSKPD Y5, R12
-	SHLQ      $0x10, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none26
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none26:
-	ADDQ $+160, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width6_17:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	VMOVUPD   64(R10), Y3
-	VMOVUPD   96(R10), Y4
-	VMOVUPD   128(R10), Y5
-	VMOVUPD   160(R10), Y6
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VADDPD    64(R11), Y3, Y3
-	VADDPD    96(R11), Y4, Y4
-	VADDPD    128(R11), Y5, Y5
-	VADDPD    160(R11), Y6, Y6
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y3, Y3
-	VMOVMSKPD Y3, R12
-	SHLQ      $0x08, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y4, Y4
-	VMOVMSKPD Y4, R12
-	SHLQ      $0x0c, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y5, Y5
-	VMOVMSKPD Y5, R12
-	SHLQ      $0x10, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VMOVMSKPD Y6, R12
-	SHLQ      $0x14, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none27
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none27:
-	ADDQ $+192, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width8_16:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	VMOVUPD   64(R10), Y3
-	VMOVUPD   96(R10), Y4
-	VMOVUPD   128(R10), Y5
-	VMOVUPD   160(R10), Y6
-	VMOVUPD   192(R10), Y7
-	VMOVUPD   224(R10), Y8
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VADDPD    64(R11), Y3, Y3
-	VADDPD    96(R11), Y4, Y4
-	VADDPD    128(R11), Y5, Y5
-	VADDPD    160(R11), Y6, Y6
-	VADDPD    192(R11), Y7, Y7
-	VADDPD    224(R11), Y8, Y8
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y3, Y3
-	VMOVMSKPD Y3, R12
-	SHLQ      $0x08, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y4, Y4
-	VMOVMSKPD Y4, R12
-	SHLQ      $0x0c, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y5, Y5
-	VMOVMSKPD Y5, R12
-	SHLQ      $0x10, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VMOVMSKPD Y6, R12
-	SHLQ      $0x14, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y7, Y7
-	VMOVMSKPD Y7, R12
-	SHLQ      $0x18, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y8, Y8
-	VMOVMSKPD Y8, R12
-	SHLQ      $0x1c, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none28
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none28:
-	ADDQ $+256, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-	JMP  covered14
-
-width12_15:
-	MOVQ      DI, R10
-	ADDQ      R9, R10
-	VMOVUPD   (R10), Y1
-	VMOVUPD   32(R10), Y2
-	VMOVUPD   64(R10), Y3
-	VMOVUPD   96(R10), Y4
-	VMOVUPD   128(R10), Y5
-	VMOVUPD   160(R10), Y6
-	VMOVUPD   192(R10), Y7
-	VMOVUPD   224(R10), Y8
-	VMOVUPD   256(R10), Y9
-	VMOVUPD   288(R10), Y10
-	VMOVUPD   320(R10), Y11
-	VMOVUPD   352(R10), Y12
-	MOVQ      SI, R11
-	ADDQ      R9, R11
-	VADDPD    (R11), Y1, Y1
-	VADDPD    32(R11), Y2, Y2
-	VADDPD    64(R11), Y3, Y3
-	VADDPD    96(R11), Y4, Y4
-	VADDPD    128(R11), Y5, Y5
-	VADDPD    160(R11), Y6, Y6
-	VADDPD    192(R11), Y7, Y7
-	VADDPD    224(R11), Y8, Y8
-	VADDPD    256(R11), Y9, Y9
-	VADDPD    288(R11), Y10, Y10
-	VADDPD    320(R11), Y11, Y11
-	VADDPD    352(R11), Y12, Y12
-	VCMPPD    $0x00, Y0, Y1, Y1
-	VMOVMSKPD Y1, R8
-	VCMPPD    $0x00, Y0, Y2, Y2
-	VMOVMSKPD Y2, R12
-	SHLQ      $0x04, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y3, Y3
-	VMOVMSKPD Y3, R12
-	SHLQ      $0x08, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y4, Y4
-	VMOVMSKPD Y4, R12
-	SHLQ      $0x0c, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y5, Y5
-	VMOVMSKPD Y5, R12
-	SHLQ      $0x10, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VMOVMSKPD Y6, R12
-	SHLQ      $0x14, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y7, Y7
-	VMOVMSKPD Y7, R12
-	SHLQ      $0x18, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y8, Y8
-	VMOVMSKPD Y8, R12
-	SHLQ      $0x1c, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y9, Y9
-	VMOVMSKPD Y9, R12
-	SHLQ      $0x20, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y10, Y10
-	VMOVMSKPD Y10, R12
-	SHLQ      $0x24, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y11, Y11
-	VMOVMSKPD Y11, R12
-	SHLQ      $0x28, R12
-	ORQ       R12, R8
-	VCMPPD    $0x00, Y0, Y12, Y12
-	VMOVMSKPD Y12, R12
-	SHLQ      $0x2c, R12
-	ORQ       R12, R8
-	CMPQ      R8, $+0
-	JEQ       none29
-	TZCNTQ    R8, R8
-	SHRQ      $0x03, R9
-	ADDQ      R9, R8
-	JMP       found3
-
-none29:
-	ADDQ $+384, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose13
-
-covered14:
-found3:
-	MOVQ R8, (DX)
-	ADDQ steps+24(FP), BX
-	ADDQ $+1, CX
-	CMPQ CX, runs+32(FP)
-	JLT  loop2
-	ADDQ $+1, AX
-	CMPQ AX, steps+24(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
-// func alpha64AVX2(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) (ret int)
-// Requires: AVX, FMA3
-TEXT ·alpha64AVX2(SB), NOSPLIT, $0-96
-	MOVQ    $+0, AX
-	MOVQ    $+0, BX
-	MOVQ    alpha+0(FP), CX
-	MOVQ    ring+32(FP), DX
-	MOVQ    inverse+40(FP), SI
-	VMOVUPD pool<>+672(SB), Y0
-	VMOVUPD Y0, (SI)
-
-step2:
-	ADDQ    pitch+72(FP), BX
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD pool<>+672(SB), Y1
-	MOVQ    $+0, SI
-
-choose3:
-	MOVQ    pitch+72(FP), DI
-	SUBQ    SI, DI
-	CMPQ    DI, $+384
-	JGE     width12_5
-	CMPQ    DI, $+256
-	JGE     width8_6
-	CMPQ    DI, $+192
-	JGE     width6_7
-	CMPQ    DI, $+160
-	JGE     width5_8
-	CMPQ    DI, $+128
-	JGE     width4_9
-	CMPQ    DI, $+96
-	JGE     width3_10
-	CMPQ    DI, $+64
-	JGE     width2_11
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+4
-	JLT     rowsDone13
-
-rows12:
-	VBROADCASTSD (DI), Y6
-	VFMADD231PD  (R8), Y6, Y2
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Y6
-	VFMADD231PD  (R8), Y6, Y3
-	ADDQ         R10, R8
-	VBROADCASTSD 16(DI), Y6
-	VFMADD231PD  (R8), Y6, Y4
-	ADDQ         R10, R8
-	VBROADCASTSD 24(DI), Y6
-	VFMADD231PD  (R8), Y6, Y5
-	ADDQ         R10, R8
-	ADDQ         $+32, DI
-	SUBQ         $+4, R9
-	CMPQ         R9, $+4
-	JGE          rows12
-
-rowsDone13:
-	CMPQ R9, $+1
-	JLT  rowsDone15
-
-rows14:
-	VBROADCASTSD (DI), Y6
-	VFMADD231PD  (R8), Y6, Y2
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows14
-
-rowsDone15:
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y5, Y3, Y3
-	VADDPD  Y3, Y2, Y2
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Y6
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Y6, Y2, Y2
-	VMOVUPD pool<>+128(SB), Y7
-	VSUBPD  (R8), Y7, Y7
-	VMAXPD  Y2, Y7, Y7
-	VMINPD  Y7, Y1, Y1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Y2, Y2
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Y2, (R10)
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+32, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width2_11:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+4
-	JLT     rowsDone17
-
-rows16:
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  (R8), Y10, Y2
-	VFMADD231PD  32(R8), Y10, Y3
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Y10
-	VFMADD231PD  (R8), Y10, Y4
-	VFMADD231PD  32(R8), Y10, Y5
-	ADDQ         R10, R8
-	VBROADCASTSD 16(DI), Y10
-	VFMADD231PD  (R8), Y10, Y6
-	VFMADD231PD  32(R8), Y10, Y7
-	ADDQ         R10, R8
-	VBROADCASTSD 24(DI), Y10
-	VFMADD231PD  (R8), Y10, Y8
-	VFMADD231PD  32(R8), Y10, Y9
-	ADDQ         R10, R8
-	ADDQ         $+32, DI
-	SUBQ         $+4, R9
-	CMPQ         R9, $+4
-	JGE          rows16
-
-rowsDone17:
-	CMPQ R9, $+1
-	JLT  rowsDone19
-
-rows18:
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  (R8), Y10, Y2
-	VFMADD231PD  32(R8), Y10, Y3
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows18
-
-rowsDone19:
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	VADDPD  Y8, Y4, Y4
-	VADDPD  Y9, Y5, Y5
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y5, Y3, Y3
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Y10
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Y10, Y2, Y2
-	VMOVUPD pool<>+128(SB), Y11
-	VSUBPD  (R8), Y11, Y11
-	VMAXPD  Y2, Y11, Y11
-	VMINPD  Y11, Y1, Y1
-	VMULPD  Y10, Y3, Y3
-	VMOVUPD pool<>+128(SB), Y11
-	VSUBPD  32(R8), Y11, Y11
-	VMAXPD  Y3, Y11, Y11
-	VMINPD  Y11, Y1, Y1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Y2, Y2
-	VMULPD  32(R9), Y3, Y3
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Y2, (R10)
-	VMOVUPD Y3, 32(R10)
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+64, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width3_10:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	VMOVUPD Y2, Y10
-	VMOVUPD Y2, Y11
-	VMOVUPD Y2, Y12
-	VMOVUPD Y2, Y13
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+4
-	JLT     rowsDone21
-
-rows20:
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  (R8), Y14, Y2
-	VFMADD231PD  32(R8), Y14, Y3
-	VFMADD231PD  64(R8), Y14, Y4
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Y14
-	VFMADD231PD  (R8), Y14, Y5
-	VFMADD231PD  32(R8), Y14, Y6
-	VFMADD231PD  64(R8), Y14, Y7
-	ADDQ         R10, R8
-	VBROADCASTSD 16(DI), Y14
-	VFMADD231PD  (R8), Y14, Y8
-	VFMADD231PD  32(R8), Y14, Y9
-	VFMADD231PD  64(R8), Y14, Y10
-	ADDQ         R10, R8
-	VBROADCASTSD 24(DI), Y14
-	VFMADD231PD  (R8), Y14, Y11
-	VFMADD231PD  32(R8), Y14, Y12
-	VFMADD231PD  64(R8), Y14, Y13
-	ADDQ         R10, R8
-	ADDQ         $+32, DI
-	SUBQ         $+4, R9
-	CMPQ         R9, $+4
-	JGE          rows20
-
-rowsDone21:
-	CMPQ R9, $+1
-	JLT  rowsDone23
-
-rows22:
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  (R8), Y14, Y2
-	VFMADD231PD  32(R8), Y14, Y3
-	VFMADD231PD  64(R8), Y14, Y4
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows22
-
-rowsDone23:
-	VADDPD  Y8, Y2, Y2
-	VADDPD  Y9, Y3, Y3
-	VADDPD  Y10, Y4, Y4
-	VADDPD  Y11, Y5, Y5
-	VADDPD  Y12, Y6, Y6
-	VADDPD  Y13, Y7, Y7
-	VADDPD  Y5, Y2, Y2
-	VADDPD  Y6, Y3, Y3
-	VADDPD  Y7, Y4, Y4
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Y14
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Y14, Y2, Y2
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  (R8), Y15, Y15
-	VMAXPD  Y2, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y3, Y3
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  32(R8), Y15, Y15
-	VMAXPD  Y3, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y4, Y4
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  64(R8), Y15, Y15
-	VMAXPD  Y4, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Y2, Y2
-	VMULPD  32(R9), Y3, Y3
-	VMULPD  64(R9), Y4, Y4
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Y2, (R10)
-	VMOVUPD Y3, 32(R10)
-	VMOVUPD Y4, 64(R10)
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+96, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width4_9:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+2
-	JLT     rowsDone25
-
-rows24:
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  (R8), Y10, Y2
-	VFMADD231PD  32(R8), Y10, Y3
-	VFMADD231PD  64(R8), Y10, Y4
-	VFMADD231PD  96(R8), Y10, Y5
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Y10
-	VFMADD231PD  (R8), Y10, Y6
-	VFMADD231PD  32(R8), Y10, Y7
-	VFMADD231PD  64(R8), Y10, Y8
-	VFMADD231PD  96(R8), Y10, Y9
-	ADDQ         R10, R8
-	ADDQ         $+16, DI
-	SUBQ         $+2, R9
-	CMPQ         R9, $+2
-	JGE          rows24
-
-rowsDone25:
-	CMPQ R9, $+1
-	JLT  rowsDone27
-
-rows26:
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  (R8), Y10, Y2
-	VFMADD231PD  32(R8), Y10, Y3
-	VFMADD231PD  64(R8), Y10, Y4
-	VFMADD231PD  96(R8), Y10, Y5
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows26
-
-rowsDone27:
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	VADDPD  Y8, Y4, Y4
-	VADDPD  Y9, Y5, Y5
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Y10
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Y10, Y2, Y2
-	VMOVUPD pool<>+128(SB), Y11
-	VSUBPD  (R8), Y11, Y11
-	VMAXPD  Y2, Y11, Y11
-	VMINPD  Y11, Y1, Y1
-	VMULPD  Y10, Y3, Y3
-	VMOVUPD pool<>+128(SB), Y11
-	VSUBPD  32(R8), Y11, Y11
-	VMAXPD  Y3, Y11, Y11
-	VMINPD  Y11, Y1, Y1
-	VMULPD  Y10, Y4, Y4
-	VMOVUPD pool<>+128(SB), Y11
-	VSUBPD  64(R8), Y11, Y11
-	VMAXPD  Y4, Y11, Y11
-	VMINPD  Y11, Y1, Y1
-	VMULPD  Y10, Y5, Y5
-	VMOVUPD pool<>+128(SB), Y11
-	VSUBPD  96(R8), Y11, Y11
-	VMAXPD  Y5, Y11, Y11
-	VMINPD  Y11, Y1, Y1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Y2, Y2
-	VMULPD  32(R9), Y3, Y3
-	VMULPD  64(R9), Y4, Y4
-	VMULPD  96(R9), Y5, Y5
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Y2, (R10)
-	VMOVUPD Y3, 32(R10)
-	VMOVUPD Y4, 64(R10)
-	VMOVUPD Y5, 96(R10)
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y5, Y3, Y3
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+128, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width5_8:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	VMOVUPD Y2, Y10
-	VMOVUPD Y2, Y11
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+2
-	JLT     rowsDone29
-
-rows28:
-	VBROADCASTSD (DI), Y12
-	VFMADD231PD  (R8), Y12, Y2
-	VFMADD231PD  32(R8), Y12, Y3
-	VFMADD231PD  64(R8), Y12, Y4
-	VFMADD231PD  96(R8), Y12, Y5
-	VFMADD231PD  128(R8), Y12, Y6
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Y12
-	VFMADD231PD  (R8), Y12, Y7
-	VFMADD231PD  32(R8), Y12, Y8
-	VFMADD231PD  64(R8), Y12, Y9
-	VFMADD231PD  96(R8), Y12, Y10
-	VFMADD231PD  128(R8), Y12, Y11
-	ADDQ         R10, R8
-	ADDQ         $+16, DI
-	SUBQ         $+2, R9
-	CMPQ         R9, $+2
-	JGE          rows28
-
-rowsDone29:
-	CMPQ R9, $+1
-	JLT  rowsDone31
-
-rows30:
-	VBROADCASTSD (DI), Y12
-	VFMADD231PD  (R8), Y12, Y2
-	VFMADD231PD  32(R8), Y12, Y3
-	VFMADD231PD  64(R8), Y12, Y4
-	VFMADD231PD  96(R8), Y12, Y5
-	VFMADD231PD  128(R8), Y12, Y6
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows30
-
-rowsDone31:
-	VADDPD  Y7, Y2, Y2
-	VADDPD  Y8, Y3, Y3
-	VADDPD  Y9, Y4, Y4
-	VADDPD  Y10, Y5, Y5
-	VADDPD  Y11, Y6, Y6
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Y12
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Y12, Y2, Y2
-	VMOVUPD pool<>+128(SB), Y13
-	VSUBPD  (R8), Y13, Y13
-	VMAXPD  Y2, Y13, Y13
-	VMINPD  Y13, Y1, Y1
-	VMULPD  Y12, Y3, Y3
-	VMOVUPD pool<>+128(SB), Y13
-	VSUBPD  32(R8), Y13, Y13
-	VMAXPD  Y3, Y13, Y13
-	VMINPD  Y13, Y1, Y1
-	VMULPD  Y12, Y4, Y4
-	VMOVUPD pool<>+128(SB), Y13
-	VSUBPD  64(R8), Y13, Y13
-	VMAXPD  Y4, Y13, Y13
-	VMINPD  Y13, Y1, Y1
-	VMULPD  Y12, Y5, Y5
-	VMOVUPD pool<>+128(SB), Y13
-	VSUBPD  96(R8), Y13, Y13
-	VMAXPD  Y5, Y13, Y13
-	VMINPD  Y13, Y1, Y1
-	VMULPD  Y12, Y6, Y6
-	VMOVUPD pool<>+128(SB), Y13
-	VSUBPD  128(R8), Y13, Y13
-	VMAXPD  Y6, Y13, Y13
-	VMINPD  Y13, Y1, Y1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Y2, Y2
-	VMULPD  32(R9), Y3, Y3
-	VMULPD  64(R9), Y4, Y4
-	VMULPD  96(R9), Y5, Y5
-	VMULPD  128(R9), Y6, Y6
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Y2, (R10)
-	VMOVUPD Y3, 32(R10)
-	VMOVUPD Y4, 64(R10)
-	VMOVUPD Y5, 96(R10)
-	VMOVUPD Y6, 128(R10)
-	VADDPD  Y5, Y2, Y2
-	VADDPD  Y6, Y3, Y3
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+160, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width6_7:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	VMOVUPD Y2, Y10
-	VMOVUPD Y2, Y11
-	VMOVUPD Y2, Y12
-	VMOVUPD Y2, Y13
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+2
-	JLT     rowsDone33
-
-rows32:
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  (R8), Y14, Y2
-	VFMADD231PD  32(R8), Y14, Y3
-	VFMADD231PD  64(R8), Y14, Y4
-	VFMADD231PD  96(R8), Y14, Y5
-	VFMADD231PD  128(R8), Y14, Y6
-	VFMADD231PD  160(R8), Y14, Y7
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Y14
-	VFMADD231PD  (R8), Y14, Y8
-	VFMADD231PD  32(R8), Y14, Y9
-	VFMADD231PD  64(R8), Y14, Y10
-	VFMADD231PD  96(R8), Y14, Y11
-	VFMADD231PD  128(R8), Y14, Y12
-	VFMADD231PD  160(R8), Y14, Y13
-	ADDQ         R10, R8
-	ADDQ         $+16, DI
-	SUBQ         $+2, R9
-	CMPQ         R9, $+2
-	JGE          rows32
-
-rowsDone33:
-	CMPQ R9, $+1
-	JLT  rowsDone35
-
-rows34:
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  (R8), Y14, Y2
-	VFMADD231PD  32(R8), Y14, Y3
-	VFMADD231PD  64(R8), Y14, Y4
-	VFMADD231PD  96(R8), Y14, Y5
-	VFMADD231PD  128(R8), Y14, Y6
-	VFMADD231PD  160(R8), Y14, Y7
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows34
-
-rowsDone35:
-	VADDPD  Y8, Y2, Y2
-	VADDPD  Y9, Y3, Y3
-	VADDPD  Y10, Y4, Y4
-	VADDPD  Y11, Y5, Y5
-	VADDPD  Y12, Y6, Y6
-	VADDPD  Y13, Y7, Y7
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Y14
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Y14, Y2, Y2
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  (R8), Y15, Y15
-	VMAXPD  Y2, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y3, Y3
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  32(R8), Y15, Y15
-	VMAXPD  Y3, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y4, Y4
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  64(R8), Y15, Y15
-	VMAXPD  Y4, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y5, Y5
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  96(R8), Y15, Y15
-	VMAXPD  Y5, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y6, Y6
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  128(R8), Y15, Y15
-	VMAXPD  Y6, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	VMULPD  Y14, Y7, Y7
-	VMOVUPD pool<>+128(SB), Y15
-	VSUBPD  160(R8), Y15, Y15
-	VMAXPD  Y7, Y15, Y15
-	VMINPD  Y15, Y1, Y1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Y2, Y2
-	VMULPD  32(R9), Y3, Y3
-	VMULPD  64(R9), Y4, Y4
-	VMULPD  96(R9), Y5, Y5
-	VMULPD  128(R9), Y6, Y6
-	VMULPD  160(R9), Y7, Y7
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Y2, (R10)
-	VMOVUPD Y3, 32(R10)
-	VMOVUPD Y4, 64(R10)
-	VMOVUPD Y5, 96(R10)
-	VMOVUPD Y6, 128(R10)
-	VMOVUPD Y7, 160(R10)
-	VADDPD  Y5, Y2, Y2
-	VADDPD  Y6, Y3, Y3
-	VADDPD  Y7, Y4, Y4
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y2, Y0, Y0
-	ADDQ    $+192, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width8_6:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-
-rows36:
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  (R8), Y10, Y2
-	VFMADD231PD  32(R8), Y10, Y3
-	VFMADD231PD  64(R8), Y10, Y4
-	VFMADD231PD  96(R8), Y10, Y5
-	VFMADD231PD  128(R8), Y10, Y6
-	VFMADD231PD  160(R8), Y10, Y7
-	VFMADD231PD  192(R8), Y10, Y8
-	VFMADD231PD  224(R8), Y10, Y9
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows36
-	MOVQ         inverse+40(FP), DI
-	VMOVUPD      (DI), Y10
-	MOVQ         u+16(FP), R8
-	ADDQ         BX, R8
-	ADDQ         SI, R8
-	VMULPD       Y10, Y2, Y2
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       (R8), Y11, Y11
-	VMAXPD       Y2, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y3, Y3
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       32(R8), Y11, Y11
-	VMAXPD       Y3, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y4, Y4
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       64(R8), Y11, Y11
-	VMAXPD       Y4, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y5, Y5
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       96(R8), Y11, Y11
-	VMAXPD       Y5, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y6, Y6
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       128(R8), Y11, Y11
-	VMAXPD       Y6, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y7, Y7
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       160(R8), Y11, Y11
-	VMAXPD       Y7, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       192(R8), Y11, Y11
-	VMAXPD       Y8, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	VMULPD       Y10, Y9, Y9
-	VMOVUPD      pool<>+128(SB), Y11
-	VSUBPD       224(R8), Y11, Y11
-	VMAXPD       Y9, Y11, Y11
-	VMINPD       Y11, Y1, Y1
-	MOVQ         e+8(FP), R9
-	ADDQ         BX, R9
-	ADDQ         SI, R9
-	VMULPD       (R9), Y2, Y2
-	VMULPD       32(R9), Y3, Y3
-	VMULPD       64(R9), Y4, Y4
-	VMULPD       96(R9), Y5, Y5
-	VMULPD       128(R9), Y6, Y6
-	VMULPD       160(R9), Y7, Y7
-	VMULPD       192(R9), Y8, Y8
-	VMULPD       224(R9), Y9, Y9
-	MOVQ         DX, R10
-	ADDQ         SI, R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	VMOVUPD      Y4, 64(R10)
-	VMOVUPD      Y5, 96(R10)
-	VMOVUPD      Y6, 128(R10)
-	VMOVUPD      Y7, 160(R10)
-	VMOVUPD      Y8, 192(R10)
-	VMOVUPD      Y9, 224(R10)
-	VADDPD       Y6, Y2, Y2
-	VADDPD       Y7, Y3, Y3
-	VADDPD       Y8, Y4, Y4
-	VADDPD       Y9, Y5, Y5
-	VADDPD       Y4, Y2, Y2
-	VADDPD       Y5, Y3, Y3
-	VADDPD       Y3, Y2, Y2
-	VADDPD       Y2, Y0, Y0
-	ADDQ         $+256, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose3
-	JMP          covered4
-
-width12_5:
-	VMOVUPD pool<>+64(SB), Y2
-	VMOVUPD Y2, Y3
-	VMOVUPD Y2, Y4
-	VMOVUPD Y2, Y5
-	VMOVUPD Y2, Y6
-	VMOVUPD Y2, Y7
-	VMOVUPD Y2, Y8
-	VMOVUPD Y2, Y9
-	VMOVUPD Y2, Y10
-	VMOVUPD Y2, Y11
-	VMOVUPD Y2, Y12
-	VMOVUPD Y2, Y13
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-
-rows38:
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  (R8), Y14, Y2
-	VFMADD231PD  32(R8), Y14, Y3
-	VFMADD231PD  64(R8), Y14, Y4
-	VFMADD231PD  96(R8), Y14, Y5
-	VFMADD231PD  128(R8), Y14, Y6
-	VFMADD231PD  160(R8), Y14, Y7
-	VFMADD231PD  192(R8), Y14, Y8
-	VFMADD231PD  224(R8), Y14, Y9
-	VFMADD231PD  256(R8), Y14, Y10
-	VFMADD231PD  288(R8), Y14, Y11
-	VFMADD231PD  320(R8), Y14, Y12
-	VFMADD231PD  352(R8), Y14, Y13
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows38
-	MOVQ         inverse+40(FP), DI
-	VMOVUPD      (DI), Y14
-	MOVQ         u+16(FP), R8
-	ADDQ         BX, R8
-	ADDQ         SI, R8
-	VMULPD       Y14, Y2, Y2
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       (R8), Y15, Y15
-	VMAXPD       Y2, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y3, Y3
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       32(R8), Y15, Y15
-	VMAXPD       Y3, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y4, Y4
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       64(R8), Y15, Y15
-	VMAXPD       Y4, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y5, Y5
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       96(R8), Y15, Y15
-	VMAXPD       Y5, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y6, Y6
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       128(R8), Y15, Y15
-	VMAXPD       Y6, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y7, Y7
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       160(R8), Y15, Y15
-	VMAXPD       Y7, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y8, Y8
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       192(R8), Y15, Y15
-	VMAXPD       Y8, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y9, Y9
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       224(R8), Y15, Y15
-	VMAXPD       Y9, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y10, Y10
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       256(R8), Y15, Y15
-	VMAXPD       Y10, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y11, Y11
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       288(R8), Y15, Y15
-	VMAXPD       Y11, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y12, Y12
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       320(R8), Y15, Y15
-	VMAXPD       Y12, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	VMULPD       Y14, Y13, Y13
-	VMOVUPD      pool<>+128(SB), Y15
-	VSUBPD       352(R8), Y15, Y15
-	VMAXPD       Y13, Y15, Y15
-	VMINPD       Y15, Y1, Y1
-	MOVQ         e+8(FP), R9
-	ADDQ         BX, R9
-	ADDQ         SI, R9
-	VMULPD       (R9), Y2, Y2
-	VMULPD       32(R9), Y3, Y3
-	VMULPD       64(R9), Y4, Y4
-	VMULPD       96(R9), Y5, Y5
-	VMULPD       128(R9), Y6, Y6
-	VMULPD       160(R9), Y7, Y7
-	VMULPD       192(R9), Y8, Y8
-	VMULPD       224(R9), Y9, Y9
-	VMULPD       256(R9), Y10, Y10
-	VMULPD       288(R9), Y11, Y11
-	VMULPD       320(R9), Y12, Y12
-	VMULPD       352(R9), Y13, Y13
-	MOVQ         DX, R10
-	ADDQ         SI, R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	VMOVUPD      Y4, 64(R10)
-	VMOVUPD      Y5, 96(R10)
-	VMOVUPD      Y6, 128(R10)
-	VMOVUPD      Y7, 160(R10)
-	VMOVUPD      Y8, 192(R10)
-	VMOVUPD      Y9, 224(R10)
-	VMOVUPD      Y10, 256(R10)
-	VMOVUPD      Y11, 288(R10)
-	VMOVUPD      Y12, 320(R10)
-	VMOVUPD      Y13, 352(R10)
-	VADDPD       Y8, Y2, Y2
-	VADDPD       Y9, Y3, Y3
-	VADDPD       Y10, Y4, Y4
-	VADDPD       Y11, Y5, Y5
-	VADDPD       Y12, Y6, Y6
-	VADDPD       Y13, Y7, Y7
-	VADDPD       Y5, Y2, Y2
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y7, Y4, Y4
-	VADDPD       Y4, Y2, Y2
-	VADDPD       Y3, Y2, Y2
-	VADDPD       Y2, Y0, Y0
-	ADDQ         $+384, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose3
-
-covered4:
-	VPERM2F128   $0x01, Y0, Y0, Y2
-	VADDPD       Y2, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y2
-	VADDPD       Y2, Y0, Y0
-	VMINPD       Y0, Y1, Y1
-	VBROADCASTSD floor+80(FP), Y2
-	VCMPPD       $0x11, Y2, Y1, Y1
-	VMOVMSKPD    Y1, SI
-	CMPQ         SI, $+0
-	JNE          stop1
-	ADDQ         $+1, AX
-	MOVQ         AX, DI
-	IMUL3Q       $+8, DI, DI
-	ADDQ         scale+24(FP), DI
-	VMOVSD       X0, (DI)
-	VMOVUPD      pool<>+672(SB), Y3
-	VDIVPD       Y0, Y3, Y3
-	MOVQ         inverse+40(FP), R8
-	VMOVUPD      Y3, (R8)
-	MOVQ         alpha+0(FP), R9
-	ADDQ         BX, R9
-	MOVQ         e+8(FP), R10
-	ADDQ         BX, R10
-	MOVQ         $+0, R11
-
-loop40:
-	VMULPD  (DX)(R11*1), Y3, Y4
-	VMOVUPD Y4, (R9)(R11*1)
-	VMULPD  (R10)(R11*1), Y3, Y4
-	VMOVUPD Y4, (R10)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, pitch+72(FP)
-	JLT     loop40
-	MOVQ    DX, CX
-	MOVQ    ring+32(FP), SI
-	ADDQ    ring+32(FP), SI
-	ADDQ    pitch+72(FP), SI
-	SUBQ    DX, SI
-	MOVQ    SI, DX
-	CMPQ    AX, steps+56(FP)
-	JLT     step2
-
-stop1:
-	MOVQ AX, ret+88(FP)
-	VZEROUPPER
-	RET
-
-// func beta64AVX2(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-// Requires: AVX, FMA3
-TEXT ·beta64AVX2(SB), NOSPLIT, $0-56
-	MOVQ beta+0(FP), AX
-	MOVQ e+8(FP), BX
-	MOVQ ring+16(FP), CX
-	MOVQ ring+16(FP), DX
-	ADDQ pitch+48(FP), DX
-	MOVQ $+0, SI
-
-loop1:
-	VMOVUPD (AX)(SI*1), Y0
-	VMULPD  (BX)(SI*1), Y0, Y0
-	VMOVUPD Y0, (CX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, pitch+48(FP)
-	JLT     loop1
-	MOVQ    $+0, SI
-
-loop2:
-	SUBQ pitch+48(FP), AX
-	SUBQ pitch+48(FP), BX
-	MOVQ $+0, DI
-
-choose3:
-	MOVQ    pitch+48(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $+384
-	JGE     width12_5
-	CMPQ    R8, $+256
-	JGE     width8_6
-	CMPQ    R8, $+192
-	JGE     width6_7
-	CMPQ    R8, $+160
-	JGE     width5_8
-	CMPQ    R8, $+128
-	JGE     width4_9
-	CMPQ    R8, $+96
-	JGE     width3_10
-	CMPQ    R8, $+64
-	JGE     width2_11
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+4
-	JLT     rowsDone13
-
-rows12:
-	VBROADCASTSD (R8), Y4
-	VFMADD231PD  (R9), Y4, Y0
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Y4
-	VFMADD231PD  (R9), Y4, Y1
-	ADDQ         R11, R9
-	VBROADCASTSD 16(R8), Y4
-	VFMADD231PD  (R9), Y4, Y2
-	ADDQ         R11, R9
-	VBROADCASTSD 24(R8), Y4
-	VFMADD231PD  (R9), Y4, Y3
-	ADDQ         R11, R9
-	ADDQ         $+32, R8
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          rows12
-
-rowsDone13:
-	CMPQ R10, $+1
-	JLT  rowsDone15
-
-rows14:
-	VBROADCASTSD (R8), Y4
-	VFMADD231PD  (R9), Y4, Y0
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows14
-
-rowsDone15:
-	VADDPD  Y2, Y0, Y0
-	VADDPD  Y3, Y1, Y1
-	VADDPD  Y1, Y0, Y0
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Y0, (R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Y0, Y0
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Y0, (R10)
-	ADDQ    $+32, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width2_11:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+4
-	JLT     rowsDone17
-
-rows16:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Y8
-	VFMADD231PD  (R9), Y8, Y2
-	VFMADD231PD  32(R9), Y8, Y3
-	ADDQ         R11, R9
-	VBROADCASTSD 16(R8), Y8
-	VFMADD231PD  (R9), Y8, Y4
-	VFMADD231PD  32(R9), Y8, Y5
-	ADDQ         R11, R9
-	VBROADCASTSD 24(R8), Y8
-	VFMADD231PD  (R9), Y8, Y6
-	VFMADD231PD  32(R9), Y8, Y7
-	ADDQ         R11, R9
-	ADDQ         $+32, R8
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          rows16
-
-rowsDone17:
-	CMPQ R10, $+1
-	JLT  rowsDone19
-
-rows18:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows18
-
-rowsDone19:
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	VADDPD  Y2, Y0, Y0
-	VADDPD  Y3, Y1, Y1
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 32(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	ADDQ    $+64, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width3_10:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	VMOVUPD Y0, Y10
-	VMOVUPD Y0, Y11
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+4
-	JLT     rowsDone21
-
-rows20:
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  (R9), Y12, Y0
-	VFMADD231PD  32(R9), Y12, Y1
-	VFMADD231PD  64(R9), Y12, Y2
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Y12
-	VFMADD231PD  (R9), Y12, Y3
-	VFMADD231PD  32(R9), Y12, Y4
-	VFMADD231PD  64(R9), Y12, Y5
-	ADDQ         R11, R9
-	VBROADCASTSD 16(R8), Y12
-	VFMADD231PD  (R9), Y12, Y6
-	VFMADD231PD  32(R9), Y12, Y7
-	VFMADD231PD  64(R9), Y12, Y8
-	ADDQ         R11, R9
-	VBROADCASTSD 24(R8), Y12
-	VFMADD231PD  (R9), Y12, Y9
-	VFMADD231PD  32(R9), Y12, Y10
-	VFMADD231PD  64(R9), Y12, Y11
-	ADDQ         R11, R9
-	ADDQ         $+32, R8
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          rows20
-
-rowsDone21:
-	CMPQ R10, $+1
-	JLT  rowsDone23
-
-rows22:
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  (R9), Y12, Y0
-	VFMADD231PD  32(R9), Y12, Y1
-	VFMADD231PD  64(R9), Y12, Y2
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows22
-
-rowsDone23:
-	VADDPD  Y6, Y0, Y0
-	VADDPD  Y7, Y1, Y1
-	VADDPD  Y8, Y2, Y2
-	VADDPD  Y9, Y3, Y3
-	VADDPD  Y10, Y4, Y4
-	VADDPD  Y11, Y5, Y5
-	VADDPD  Y3, Y0, Y0
-	VADDPD  Y4, Y1, Y1
-	VADDPD  Y5, Y2, Y2
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 32(R8)
-	VMOVUPD Y2, 64(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMULPD  64(R9), Y2, Y2
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	ADDQ    $+96, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width4_9:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+2
-	JLT     rowsDone25
-
-rows24:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VFMADD231PD  96(R9), Y8, Y3
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Y8
-	VFMADD231PD  (R9), Y8, Y4
-	VFMADD231PD  32(R9), Y8, Y5
-	VFMADD231PD  64(R9), Y8, Y6
-	VFMADD231PD  96(R9), Y8, Y7
-	ADDQ         R11, R9
-	ADDQ         $+16, R8
-	SUBQ         $+2, R10
-	CMPQ         R10, $+2
-	JGE          rows24
-
-rowsDone25:
-	CMPQ R10, $+1
-	JLT  rowsDone27
-
-rows26:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VFMADD231PD  96(R9), Y8, Y3
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows26
-
-rowsDone27:
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 32(R8)
-	VMOVUPD Y2, 64(R8)
-	VMOVUPD Y3, 96(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMULPD  64(R9), Y2, Y2
-	VMULPD  96(R9), Y3, Y3
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, 96(R10)
-	ADDQ    $+128, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width5_8:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+2
-	JLT     rowsDone29
-
-rows28:
-	VBROADCASTSD (R8), Y10
-	VFMADD231PD  (R9), Y10, Y0
-	VFMADD231PD  32(R9), Y10, Y1
-	VFMADD231PD  64(R9), Y10, Y2
-	VFMADD231PD  96(R9), Y10, Y3
-	VFMADD231PD  128(R9), Y10, Y4
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Y10
-	VFMADD231PD  (R9), Y10, Y5
-	VFMADD231PD  32(R9), Y10, Y6
-	VFMADD231PD  64(R9), Y10, Y7
-	VFMADD231PD  96(R9), Y10, Y8
-	VFMADD231PD  128(R9), Y10, Y9
-	ADDQ         R11, R9
-	ADDQ         $+16, R8
-	SUBQ         $+2, R10
-	CMPQ         R10, $+2
-	JGE          rows28
-
-rowsDone29:
-	CMPQ R10, $+1
-	JLT  rowsDone31
-
-rows30:
-	VBROADCASTSD (R8), Y10
-	VFMADD231PD  (R9), Y10, Y0
-	VFMADD231PD  32(R9), Y10, Y1
-	VFMADD231PD  64(R9), Y10, Y2
-	VFMADD231PD  96(R9), Y10, Y3
-	VFMADD231PD  128(R9), Y10, Y4
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows30
-
-rowsDone31:
-	VADDPD  Y5, Y0, Y0
-	VADDPD  Y6, Y1, Y1
-	VADDPD  Y7, Y2, Y2
-	VADDPD  Y8, Y3, Y3
-	VADDPD  Y9, Y4, Y4
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 32(R8)
-	VMOVUPD Y2, 64(R8)
-	VMOVUPD Y3, 96(R8)
-	VMOVUPD Y4, 128(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMULPD  64(R9), Y2, Y2
-	VMULPD  96(R9), Y3, Y3
-	VMULPD  128(R9), Y4, Y4
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, 96(R10)
-	VMOVUPD Y4, 128(R10)
-	ADDQ    $+160, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width6_7:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	VMOVUPD Y0, Y10
-	VMOVUPD Y0, Y11
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+2
-	JLT     rowsDone33
-
-rows32:
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  (R9), Y12, Y0
-	VFMADD231PD  32(R9), Y12, Y1
-	VFMADD231PD  64(R9), Y12, Y2
-	VFMADD231PD  96(R9), Y12, Y3
-	VFMADD231PD  128(R9), Y12, Y4
-	VFMADD231PD  160(R9), Y12, Y5
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Y12
-	VFMADD231PD  (R9), Y12, Y6
-	VFMADD231PD  32(R9), Y12, Y7
-	VFMADD231PD  64(R9), Y12, Y8
-	VFMADD231PD  96(R9), Y12, Y9
-	VFMADD231PD  128(R9), Y12, Y10
-	VFMADD231PD  160(R9), Y12, Y11
-	ADDQ         R11, R9
-	ADDQ         $+16, R8
-	SUBQ         $+2, R10
-	CMPQ         R10, $+2
-	JGE          rows32
-
-rowsDone33:
-	CMPQ R10, $+1
-	JLT  rowsDone35
-
-rows34:
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  (R9), Y12, Y0
-	VFMADD231PD  32(R9), Y12, Y1
-	VFMADD231PD  64(R9), Y12, Y2
-	VFMADD231PD  96(R9), Y12, Y3
-	VFMADD231PD  128(R9), Y12, Y4
-	VFMADD231PD  160(R9), Y12, Y5
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows34
-
-rowsDone35:
-	VADDPD  Y6, Y0, Y0
-	VADDPD  Y7, Y1, Y1
-	VADDPD  Y8, Y2, Y2
-	VADDPD  Y9, Y3, Y3
-	VADDPD  Y10, Y4, Y4
-	VADDPD  Y11, Y5, Y5
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 32(R8)
-	VMOVUPD Y2, 64(R8)
-	VMOVUPD Y3, 96(R8)
-	VMOVUPD Y4, 128(R8)
-	VMOVUPD Y5, 160(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMULPD  64(R9), Y2, Y2
-	VMULPD  96(R9), Y3, Y3
-	VMULPD  128(R9), Y4, Y4
-	VMULPD  160(R9), Y5, Y5
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, 96(R10)
-	VMOVUPD Y4, 128(R10)
-	VMOVUPD Y5, 160(R10)
-	ADDQ    $+192, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width8_6:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-
-rows36:
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VFMADD231PD  96(R9), Y8, Y3
-	VFMADD231PD  128(R9), Y8, Y4
-	VFMADD231PD  160(R9), Y8, Y5
-	VFMADD231PD  192(R9), Y8, Y6
-	VFMADD231PD  224(R9), Y8, Y7
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows36
-	MOVQ         AX, R8
-	ADDQ         DI, R8
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	VMOVUPD      Y4, 128(R8)
-	VMOVUPD      Y5, 160(R8)
-	VMOVUPD      Y6, 192(R8)
-	VMOVUPD      Y7, 224(R8)
-	MOVQ         BX, R9
-	ADDQ         DI, R9
-	VMULPD       (R9), Y0, Y0
-	VMULPD       32(R9), Y1, Y1
-	VMULPD       64(R9), Y2, Y2
-	VMULPD       96(R9), Y3, Y3
-	VMULPD       128(R9), Y4, Y4
-	VMULPD       160(R9), Y5, Y5
-	VMULPD       192(R9), Y6, Y6
-	VMULPD       224(R9), Y7, Y7
-	MOVQ         DX, R10
-	ADDQ         DI, R10
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	VMOVUPD      Y4, 128(R10)
-	VMOVUPD      Y5, 160(R10)
-	VMOVUPD      Y6, 192(R10)
-	VMOVUPD      Y7, 224(R10)
-	ADDQ         $+256, DI
-	CMPQ         DI, pitch+48(FP)
-	JLT          choose3
-	JMP          covered4
-
-width12_5:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD Y0, Y1
-	VMOVUPD Y0, Y2
-	VMOVUPD Y0, Y3
-	VMOVUPD Y0, Y4
-	VMOVUPD Y0, Y5
-	VMOVUPD Y0, Y6
-	VMOVUPD Y0, Y7
-	VMOVUPD Y0, Y8
-	VMOVUPD Y0, Y9
-	VMOVUPD Y0, Y10
-	VMOVUPD Y0, Y11
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-
-rows38:
-	VBROADCASTSD (R8), Y12
-	VFMADD231PD  (R9), Y12, Y0
-	VFMADD231PD  32(R9), Y12, Y1
-	VFMADD231PD  64(R9), Y12, Y2
-	VFMADD231PD  96(R9), Y12, Y3
-	VFMADD231PD  128(R9), Y12, Y4
-	VFMADD231PD  160(R9), Y12, Y5
-	VFMADD231PD  192(R9), Y12, Y6
-	VFMADD231PD  224(R9), Y12, Y7
-	VFMADD231PD  256(R9), Y12, Y8
-	VFMADD231PD  288(R9), Y12, Y9
-	VFMADD231PD  320(R9), Y12, Y10
-	VFMADD231PD  352(R9), Y12, Y11
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows38
-	MOVQ         AX, R8
-	ADDQ         DI, R8
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	VMOVUPD      Y4, 128(R8)
-	VMOVUPD      Y5, 160(R8)
-	VMOVUPD      Y6, 192(R8)
-	VMOVUPD      Y7, 224(R8)
-	VMOVUPD      Y8, 256(R8)
-	VMOVUPD      Y9, 288(R8)
-	VMOVUPD      Y10, 320(R8)
-	VMOVUPD      Y11, 352(R8)
-	MOVQ         BX, R9
-	ADDQ         DI, R9
-	VMULPD       (R9), Y0, Y0
-	VMULPD       32(R9), Y1, Y1
-	VMULPD       64(R9), Y2, Y2
-	VMULPD       96(R9), Y3, Y3
-	VMULPD       128(R9), Y4, Y4
-	VMULPD       160(R9), Y5, Y5
-	VMULPD       192(R9), Y6, Y6
-	VMULPD       224(R9), Y7, Y7
-	VMULPD       256(R9), Y8, Y8
-	VMULPD       288(R9), Y9, Y9
-	VMULPD       320(R9), Y10, Y10
-	VMULPD       352(R9), Y11, Y11
-	MOVQ         DX, R10
-	ADDQ         DI, R10
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	VMOVUPD      Y4, 128(R10)
-	VMOVUPD      Y5, 160(R10)
-	VMOVUPD      Y6, 192(R10)
-	VMOVUPD      Y7, 224(R10)
-	VMOVUPD      Y8, 256(R10)
-	VMOVUPD      Y9, 288(R10)
-	VMOVUPD      Y10, 320(R10)
-	VMOVUPD      Y11, 352(R10)
-	ADDQ         $+384, DI
-	CMPQ         DI, pitch+48(FP)
-	JLT          choose3
-
-covered4:
-	MOVQ DX, CX
-	MOVQ ring+16(FP), DI
-	ADDQ ring+16(FP), DI
-	ADDQ pitch+48(FP), DI
-	SUBQ DX, DI
-	MOVQ DI, DX
-	ADDQ $+1, SI
-	CMPQ SI, steps+32(FP)
-	JLT  loop2
-	VZEROUPPER
-	RET
-
 // func alphaStar64AVX2(star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 // Requires: AVX, FMA3
 TEXT ·alphaStar64AVX2(SB), NOSPLIT, $0-72
@@ -3461,7 +71,7 @@ loop1:
 	MOVQ    star+0(FP), CX
 	ADDQ    AX, CX
 	ADDQ    pitch+64(FP), AX
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	MOVQ    $+0, DX
 
 choose2:
@@ -3481,7 +91,7 @@ choose2:
 	JGE     width3_9
 	CMPQ    SI, $+64
 	JGE     width2_10
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -3555,7 +165,7 @@ rowsDone14:
 	JMP         covered3
 
 width2_10:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -3647,7 +257,7 @@ rowsDone18:
 	JMP         covered3
 
 width3_9:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -3757,7 +367,7 @@ rowsDone22:
 	JMP         covered3
 
 width4_8:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -3857,7 +467,7 @@ rowsDone26:
 	JMP         covered3
 
 width5_7:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -3969,7 +579,7 @@ rowsDone30:
 	JMP         covered3
 
 width6_6:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4093,7 +703,7 @@ rowsDone34:
 	JMP         covered3
 
 width8_5:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4191,7 +801,7 @@ rows35:
 	JMP          covered3
 
 width12_4:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4372,7 +982,7 @@ loop2:
 	CMPQ        R9, pitch+72(FP)
 	JLT         loop2
 	SUBQ        pitch+72(FP), AX
-	VMOVUPD     pool<>+64(SB), Y0
+	VMOVUPD     pool<>+0(SB), Y0
 	MOVQ        $+0, DX
 
 choose3:
@@ -4392,7 +1002,7 @@ choose3:
 	JGE     width3_10
 	CMPQ    SI, $+64
 	JGE     width2_11
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4454,7 +1064,7 @@ rowsDone15:
 	JMP     covered4
 
 width2_11:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4531,7 +1141,7 @@ rowsDone19:
 	JMP     covered4
 
 width3_10:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4623,7 +1233,7 @@ rowsDone23:
 	JMP     covered4
 
 width4_9:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4702,7 +1312,7 @@ rowsDone27:
 	JMP     covered4
 
 width5_8:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4790,7 +1400,7 @@ rowsDone31:
 	JMP     covered4
 
 width6_7:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4887,7 +1497,7 @@ rowsDone35:
 	JMP     covered4
 
 width8_6:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -4952,7 +1562,7 @@ rows36:
 	JMP          covered4
 
 width12_5:
-	VMOVUPD pool<>+64(SB), Y1
+	VMOVUPD pool<>+0(SB), Y1
 	VMOVUPD Y1, Y2
 	VMOVUPD Y1, Y3
 	VMOVUPD Y1, Y4
@@ -5059,6 +1669,578 @@ loop40:
 	VZEROUPPER
 	RET
 
+// func logStar64AVX2(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logStar64AVX2(SB), NOSPLIT, $0-80
+	MOVQ $+0, AX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ r+0(FP), CX
+	ADDQ AX, CX
+	MOVQ c+8(FP), DX
+	ADDQ AX, DX
+	MOVQ x+16(FP), SI
+	ADDQ AX, SI
+	ADDQ move+56(FP), AX
+	MOVQ $+0, DI
+
+choose2:
+	MOVQ    pitch+72(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+96
+	JGE     width3_4
+	CMPQ    R8, $+64
+	JGE     width2_5
+	VMOVUPD pool<>+0(SB), Y0
+	MOVQ    sums+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+40(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop6:
+	VBROADCASTSD (SI)(R11*1), Y1
+	VADDPD       (R9), Y1, Y1
+	VSUBPD       (R8), Y1, Y1
+	VMAXPD       pool<>+32(SB), Y1, Y1
+	VMOVUPD      pool<>+64(SB), Y2
+	VFMADD231PD  pool<>+96(SB), Y1, Y2
+	VSUBPD       pool<>+64(SB), Y2, Y3
+	VFMADD231PD  pool<>+128(SB), Y3, Y1
+	VFMADD231PD  pool<>+160(SB), Y3, Y1
+	VMOVUPD      pool<>+192(SB), Y3
+	VFMADD213PD  pool<>+224(SB), Y1, Y3
+	VFMADD213PD  pool<>+256(SB), Y1, Y3
+	VFMADD213PD  pool<>+288(SB), Y1, Y3
+	VFMADD213PD  pool<>+320(SB), Y1, Y3
+	VFMADD213PD  pool<>+352(SB), Y1, Y3
+	VFMADD213PD  pool<>+384(SB), Y1, Y3
+	VFMADD213PD  pool<>+416(SB), Y1, Y3
+	VFMADD213PD  pool<>+448(SB), Y1, Y3
+	VFMADD213PD  pool<>+480(SB), Y1, Y3
+	VFMADD213PD  pool<>+512(SB), Y1, Y3
+	VFMADD213PD  pool<>+544(SB), Y1, Y3
+	VFMADD213PD  pool<>+544(SB), Y1, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y1
+	VBROADCASTSD (CX)(R11*1), Y2
+	VBROADCASTSD (DX)(R11*1), Y3
+	VADDPD       Y3, Y2, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop6
+	MOVQ         r+0(FP), R9
+	ADDQ         AX, R9
+	ADDQ         DI, R9
+	VMOVUPD      Y0, (R9)
+	ADDQ         $+32, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_5:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD pool<>+0(SB), Y1
+	MOVQ    sums+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+40(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop7:
+	VBROADCASTSD (SI)(R11*1), Y2
+	VADDPD       32(R9), Y2, Y3
+	VADDPD       (R9), Y2, Y2
+	VSUBPD       (R8), Y2, Y2
+	VSUBPD       32(R8), Y3, Y3
+	VMAXPD       pool<>+32(SB), Y2, Y2
+	VMOVUPD      pool<>+64(SB), Y4
+	VFMADD231PD  pool<>+96(SB), Y2, Y4
+	VMAXPD       pool<>+32(SB), Y3, Y3
+	VMOVUPD      pool<>+64(SB), Y5
+	VFMADD231PD  pool<>+96(SB), Y3, Y5
+	VSUBPD       pool<>+64(SB), Y4, Y6
+	VSUBPD       pool<>+64(SB), Y5, Y7
+	VFMADD231PD  pool<>+128(SB), Y6, Y2
+	VFMADD231PD  pool<>+128(SB), Y7, Y3
+	VFMADD231PD  pool<>+160(SB), Y6, Y2
+	VFMADD231PD  pool<>+160(SB), Y7, Y3
+	VMOVUPD      pool<>+192(SB), Y6
+	VMOVUPD      pool<>+192(SB), Y7
+	VFMADD213PD  pool<>+224(SB), Y2, Y6
+	VFMADD213PD  pool<>+224(SB), Y3, Y7
+	VFMADD213PD  pool<>+256(SB), Y2, Y6
+	VFMADD213PD  pool<>+256(SB), Y3, Y7
+	VFMADD213PD  pool<>+288(SB), Y2, Y6
+	VFMADD213PD  pool<>+288(SB), Y3, Y7
+	VFMADD213PD  pool<>+320(SB), Y2, Y6
+	VFMADD213PD  pool<>+320(SB), Y3, Y7
+	VFMADD213PD  pool<>+352(SB), Y2, Y6
+	VFMADD213PD  pool<>+352(SB), Y3, Y7
+	VFMADD213PD  pool<>+384(SB), Y2, Y6
+	VFMADD213PD  pool<>+384(SB), Y3, Y7
+	VFMADD213PD  pool<>+416(SB), Y2, Y6
+	VFMADD213PD  pool<>+416(SB), Y3, Y7
+	VFMADD213PD  pool<>+448(SB), Y2, Y6
+	VFMADD213PD  pool<>+448(SB), Y3, Y7
+	VFMADD213PD  pool<>+480(SB), Y2, Y6
+	VFMADD213PD  pool<>+480(SB), Y3, Y7
+	VFMADD213PD  pool<>+512(SB), Y2, Y6
+	VFMADD213PD  pool<>+512(SB), Y3, Y7
+	VFMADD213PD  pool<>+544(SB), Y2, Y6
+	VFMADD213PD  pool<>+544(SB), Y3, Y7
+	VFMADD213PD  pool<>+544(SB), Y2, Y6
+	VFMADD213PD  pool<>+544(SB), Y3, Y7
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y6, Y2
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y3
+	VBROADCASTSD (CX)(R11*1), Y4
+	VBROADCASTSD (DX)(R11*1), Y5
+	VADDPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop7
+	MOVQ         r+0(FP), R9
+	ADDQ         AX, R9
+	ADDQ         DI, R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_4:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD pool<>+0(SB), Y1
+	VMOVUPD pool<>+0(SB), Y2
+	MOVQ    sums+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+40(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop8:
+	VBROADCASTSD (SI)(R11*1), Y3
+	VADDPD       64(R9), Y3, Y5
+	VADDPD       32(R9), Y3, Y4
+	VADDPD       (R9), Y3, Y3
+	VSUBPD       (R8), Y3, Y3
+	VSUBPD       32(R8), Y4, Y4
+	VSUBPD       64(R8), Y5, Y5
+	VMAXPD       pool<>+32(SB), Y3, Y3
+	VMOVUPD      pool<>+64(SB), Y6
+	VFMADD231PD  pool<>+96(SB), Y3, Y6
+	VMAXPD       pool<>+32(SB), Y4, Y4
+	VMOVUPD      pool<>+64(SB), Y7
+	VFMADD231PD  pool<>+96(SB), Y4, Y7
+	VMAXPD       pool<>+32(SB), Y5, Y5
+	VMOVUPD      pool<>+64(SB), Y8
+	VFMADD231PD  pool<>+96(SB), Y5, Y8
+	VSUBPD       pool<>+64(SB), Y6, Y9
+	VSUBPD       pool<>+64(SB), Y7, Y10
+	VSUBPD       pool<>+64(SB), Y8, Y11
+	VFMADD231PD  pool<>+128(SB), Y9, Y3
+	VFMADD231PD  pool<>+128(SB), Y10, Y4
+	VFMADD231PD  pool<>+128(SB), Y11, Y5
+	VFMADD231PD  pool<>+160(SB), Y9, Y3
+	VFMADD231PD  pool<>+160(SB), Y10, Y4
+	VFMADD231PD  pool<>+160(SB), Y11, Y5
+	VMOVUPD      pool<>+192(SB), Y9
+	VMOVUPD      pool<>+192(SB), Y10
+	VMOVUPD      pool<>+192(SB), Y11
+	VFMADD213PD  pool<>+224(SB), Y3, Y9
+	VFMADD213PD  pool<>+224(SB), Y4, Y10
+	VFMADD213PD  pool<>+224(SB), Y5, Y11
+	VFMADD213PD  pool<>+256(SB), Y3, Y9
+	VFMADD213PD  pool<>+256(SB), Y4, Y10
+	VFMADD213PD  pool<>+256(SB), Y5, Y11
+	VFMADD213PD  pool<>+288(SB), Y3, Y9
+	VFMADD213PD  pool<>+288(SB), Y4, Y10
+	VFMADD213PD  pool<>+288(SB), Y5, Y11
+	VFMADD213PD  pool<>+320(SB), Y3, Y9
+	VFMADD213PD  pool<>+320(SB), Y4, Y10
+	VFMADD213PD  pool<>+320(SB), Y5, Y11
+	VFMADD213PD  pool<>+352(SB), Y3, Y9
+	VFMADD213PD  pool<>+352(SB), Y4, Y10
+	VFMADD213PD  pool<>+352(SB), Y5, Y11
+	VFMADD213PD  pool<>+384(SB), Y3, Y9
+	VFMADD213PD  pool<>+384(SB), Y4, Y10
+	VFMADD213PD  pool<>+384(SB), Y5, Y11
+	VFMADD213PD  pool<>+416(SB), Y3, Y9
+	VFMADD213PD  pool<>+416(SB), Y4, Y10
+	VFMADD213PD  pool<>+416(SB), Y5, Y11
+	VFMADD213PD  pool<>+448(SB), Y3, Y9
+	VFMADD213PD  pool<>+448(SB), Y4, Y10
+	VFMADD213PD  pool<>+448(SB), Y5, Y11
+	VFMADD213PD  pool<>+480(SB), Y3, Y9
+	VFMADD213PD  pool<>+480(SB), Y4, Y10
+	VFMADD213PD  pool<>+480(SB), Y5, Y11
+	VFMADD213PD  pool<>+512(SB), Y3, Y9
+	VFMADD213PD  pool<>+512(SB), Y4, Y10
+	VFMADD213PD  pool<>+512(SB), Y5, Y11
+	VFMADD213PD  pool<>+544(SB), Y3, Y9
+	VFMADD213PD  pool<>+544(SB), Y4, Y10
+	VFMADD213PD  pool<>+544(SB), Y5, Y11
+	VFMADD213PD  pool<>+544(SB), Y3, Y9
+	VFMADD213PD  pool<>+544(SB), Y4, Y10
+	VFMADD213PD  pool<>+544(SB), Y5, Y11
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y9, Y3
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y10, Y4
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y11, Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	VBROADCASTSD (DX)(R11*1), Y7
+	VADDPD       Y7, Y6, Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop8
+	MOVQ         r+0(FP), R9
+	ADDQ         AX, R9
+	ADDQ         DI, R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	ADDQ         $+96, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose2
+
+covered3:
+	MOVQ    r+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    p+32(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD pool<>+0(SB), Y0
+	MOVQ    $+0, SI
+
+loop9:
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (DX)(SI*1), Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, pitch+72(FP)
+	JLT         loop9
+	VPERM2F128  $0x01, Y0, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	VPERMILPS   $0x4e, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	MOVQ        $+0, SI
+
+loop10:
+	VMOVUPD (CX)(SI*1), Y1
+	VSUBPD  Y0, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     loop10
+	ADDQ    $+1, BX
+	CMPQ    BX, steps+48(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func logPairs64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logPairs64AVX2(SB), NOSPLIT, $0-80
+	MOVQ $+0, AX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ x+8(FP), CX
+	ADDQ AX, CX
+	MOVQ y+16(FP), DX
+	ADDQ AX, DX
+	MOVQ $+0, SI
+
+choose2:
+	MOVQ   pitch+72(FP), DI
+	SUBQ   SI, DI
+	CMPQ   DI, $+96
+	JGE    width3_4
+	CMPQ   DI, $+64
+	JGE    width2_5
+	MOVQ   dst+0(FP), DI
+	ADDQ   SI, DI
+	MOVQ   sums+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   SI, R8
+	MOVQ   w+32(FP), R9
+	ADDQ   AX, R9
+	ADDQ   SI, R9
+	MOVQ   z+40(FP), R10
+	ADDQ   AX, R10
+	ADDQ   SI, R10
+	MOVQ   table+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   labels+64(FP), R12
+	IMUL3Q $+8, R12, R12
+	MOVQ   $+0, R13
+
+loop6:
+	VBROADCASTSD (CX)(R13*1), Y0
+	VADDPD       (R11), Y0, Y0
+	VSUBPD       (R8), Y0, Y0
+	VMAXPD       pool<>+32(SB), Y0, Y0
+	VMOVUPD      pool<>+64(SB), Y1
+	VFMADD231PD  pool<>+96(SB), Y0, Y1
+	VSUBPD       pool<>+64(SB), Y1, Y2
+	VFMADD231PD  pool<>+128(SB), Y2, Y0
+	VFMADD231PD  pool<>+160(SB), Y2, Y0
+	VMOVUPD      pool<>+192(SB), Y2
+	VFMADD213PD  pool<>+224(SB), Y0, Y2
+	VFMADD213PD  pool<>+256(SB), Y0, Y2
+	VFMADD213PD  pool<>+288(SB), Y0, Y2
+	VFMADD213PD  pool<>+320(SB), Y0, Y2
+	VFMADD213PD  pool<>+352(SB), Y0, Y2
+	VFMADD213PD  pool<>+384(SB), Y0, Y2
+	VFMADD213PD  pool<>+416(SB), Y0, Y2
+	VFMADD213PD  pool<>+448(SB), Y0, Y2
+	VFMADD213PD  pool<>+480(SB), Y0, Y2
+	VFMADD213PD  pool<>+512(SB), Y0, Y2
+	VFMADD213PD  pool<>+544(SB), Y0, Y2
+	VFMADD213PD  pool<>+544(SB), Y0, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y2, Y0
+	VBROADCASTSD (DX)(R13*1), Y1
+	VMOVUPD      (R10), Y2
+	VFMADD231PD  (R9), Y1, Y2
+	VFMADD213PD  (DI), Y2, Y0
+	VMOVUPD      Y0, (DI)
+	ADDQ         pitch+72(FP), DI
+	ADDQ         pitch+72(FP), R11
+	ADDQ         $+8, R13
+	CMPQ         R13, R12
+	JLT          loop6
+	ADDQ         $+32, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_5:
+	MOVQ   dst+0(FP), DI
+	ADDQ   SI, DI
+	MOVQ   sums+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   SI, R8
+	MOVQ   w+32(FP), R9
+	ADDQ   AX, R9
+	ADDQ   SI, R9
+	MOVQ   z+40(FP), R10
+	ADDQ   AX, R10
+	ADDQ   SI, R10
+	MOVQ   table+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   labels+64(FP), R12
+	IMUL3Q $+8, R12, R12
+	MOVQ   $+0, R13
+
+loop7:
+	VBROADCASTSD (CX)(R13*1), Y0
+	VADDPD       32(R11), Y0, Y1
+	VADDPD       (R11), Y0, Y0
+	VSUBPD       (R8), Y0, Y0
+	VSUBPD       32(R8), Y1, Y1
+	VMAXPD       pool<>+32(SB), Y0, Y0
+	VMOVUPD      pool<>+64(SB), Y2
+	VFMADD231PD  pool<>+96(SB), Y0, Y2
+	VMAXPD       pool<>+32(SB), Y1, Y1
+	VMOVUPD      pool<>+64(SB), Y3
+	VFMADD231PD  pool<>+96(SB), Y1, Y3
+	VSUBPD       pool<>+64(SB), Y2, Y4
+	VSUBPD       pool<>+64(SB), Y3, Y5
+	VFMADD231PD  pool<>+128(SB), Y4, Y0
+	VFMADD231PD  pool<>+128(SB), Y5, Y1
+	VFMADD231PD  pool<>+160(SB), Y4, Y0
+	VFMADD231PD  pool<>+160(SB), Y5, Y1
+	VMOVUPD      pool<>+192(SB), Y4
+	VMOVUPD      pool<>+192(SB), Y5
+	VFMADD213PD  pool<>+224(SB), Y0, Y4
+	VFMADD213PD  pool<>+224(SB), Y1, Y5
+	VFMADD213PD  pool<>+256(SB), Y0, Y4
+	VFMADD213PD  pool<>+256(SB), Y1, Y5
+	VFMADD213PD  pool<>+288(SB), Y0, Y4
+	VFMADD213PD  pool<>+288(SB), Y1, Y5
+	VFMADD213PD  pool<>+320(SB), Y0, Y4
+	VFMADD213PD  pool<>+320(SB), Y1, Y5
+	VFMADD213PD  pool<>+352(SB), Y0, Y4
+	VFMADD213PD  pool<>+352(SB), Y1, Y5
+	VFMADD213PD  pool<>+384(SB), Y0, Y4
+	VFMADD213PD  pool<>+384(SB), Y1, Y5
+	VFMADD213PD  pool<>+416(SB), Y0, Y4
+	VFMADD213PD  pool<>+416(SB), Y1, Y5
+	VFMADD213PD  pool<>+448(SB), Y0, Y4
+	VFMADD213PD  pool<>+448(SB), Y1, Y5
+	VFMADD213PD  pool<>+480(SB), Y0, Y4
+	VFMADD213PD  pool<>+480(SB), Y1, Y5
+	VFMADD213PD  pool<>+512(SB), Y0, Y4
+	VFMADD213PD  pool<>+512(SB), Y1, Y5
+	VFMADD213PD  pool<>+544(SB), Y0, Y4
+	VFMADD213PD  pool<>+544(SB), Y1, Y5
+	VFMADD213PD  pool<>+544(SB), Y0, Y4
+	VFMADD213PD  pool<>+544(SB), Y1, Y5
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y4, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y5, Y1
+	VBROADCASTSD (DX)(R13*1), Y2
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  (R9), Y2, Y3
+	VFMADD213PD  (DI), Y3, Y0
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  32(R9), Y2, Y3
+	VFMADD213PD  32(DI), Y3, Y1
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	ADDQ         pitch+72(FP), DI
+	ADDQ         pitch+72(FP), R11
+	ADDQ         $+8, R13
+	CMPQ         R13, R12
+	JLT          loop7
+	ADDQ         $+64, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_4:
+	MOVQ   dst+0(FP), DI
+	ADDQ   SI, DI
+	MOVQ   sums+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   SI, R8
+	MOVQ   w+32(FP), R9
+	ADDQ   AX, R9
+	ADDQ   SI, R9
+	MOVQ   z+40(FP), R10
+	ADDQ   AX, R10
+	ADDQ   SI, R10
+	MOVQ   table+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   labels+64(FP), R12
+	IMUL3Q $+8, R12, R12
+	MOVQ   $+0, R13
+
+loop8:
+	VBROADCASTSD (CX)(R13*1), Y0
+	VADDPD       64(R11), Y0, Y2
+	VADDPD       32(R11), Y0, Y1
+	VADDPD       (R11), Y0, Y0
+	VSUBPD       (R8), Y0, Y0
+	VSUBPD       32(R8), Y1, Y1
+	VSUBPD       64(R8), Y2, Y2
+	VMAXPD       pool<>+32(SB), Y0, Y0
+	VMOVUPD      pool<>+64(SB), Y3
+	VFMADD231PD  pool<>+96(SB), Y0, Y3
+	VMAXPD       pool<>+32(SB), Y1, Y1
+	VMOVUPD      pool<>+64(SB), Y4
+	VFMADD231PD  pool<>+96(SB), Y1, Y4
+	VMAXPD       pool<>+32(SB), Y2, Y2
+	VMOVUPD      pool<>+64(SB), Y5
+	VFMADD231PD  pool<>+96(SB), Y2, Y5
+	VSUBPD       pool<>+64(SB), Y3, Y6
+	VSUBPD       pool<>+64(SB), Y4, Y7
+	VSUBPD       pool<>+64(SB), Y5, Y8
+	VFMADD231PD  pool<>+128(SB), Y6, Y0
+	VFMADD231PD  pool<>+128(SB), Y7, Y1
+	VFMADD231PD  pool<>+128(SB), Y8, Y2
+	VFMADD231PD  pool<>+160(SB), Y6, Y0
+	VFMADD231PD  pool<>+160(SB), Y7, Y1
+	VFMADD231PD  pool<>+160(SB), Y8, Y2
+	VMOVUPD      pool<>+192(SB), Y6
+	VMOVUPD      pool<>+192(SB), Y7
+	VMOVUPD      pool<>+192(SB), Y8
+	VFMADD213PD  pool<>+224(SB), Y0, Y6
+	VFMADD213PD  pool<>+224(SB), Y1, Y7
+	VFMADD213PD  pool<>+224(SB), Y2, Y8
+	VFMADD213PD  pool<>+256(SB), Y0, Y6
+	VFMADD213PD  pool<>+256(SB), Y1, Y7
+	VFMADD213PD  pool<>+256(SB), Y2, Y8
+	VFMADD213PD  pool<>+288(SB), Y0, Y6
+	VFMADD213PD  pool<>+288(SB), Y1, Y7
+	VFMADD213PD  pool<>+288(SB), Y2, Y8
+	VFMADD213PD  pool<>+320(SB), Y0, Y6
+	VFMADD213PD  pool<>+320(SB), Y1, Y7
+	VFMADD213PD  pool<>+320(SB), Y2, Y8
+	VFMADD213PD  pool<>+352(SB), Y0, Y6
+	VFMADD213PD  pool<>+352(SB), Y1, Y7
+	VFMADD213PD  pool<>+352(SB), Y2, Y8
+	VFMADD213PD  pool<>+384(SB), Y0, Y6
+	VFMADD213PD  pool<>+384(SB), Y1, Y7
+	VFMADD213PD  pool<>+384(SB), Y2, Y8
+	VFMADD213PD  pool<>+416(SB), Y0, Y6
+	VFMADD213PD  pool<>+416(SB), Y1, Y7
+	VFMADD213PD  pool<>+416(SB), Y2, Y8
+	VFMADD213PD  pool<>+448(SB), Y0, Y6
+	VFMADD213PD  pool<>+448(SB), Y1, Y7
+	VFMADD213PD  pool<>+448(SB), Y2, Y8
+	VFMADD213PD  pool<>+480(SB), Y0, Y6
+	VFMADD213PD  pool<>+480(SB), Y1, Y7
+	VFMADD213PD  pool<>+480(SB), Y2, Y8
+	VFMADD213PD  pool<>+512(SB), Y0, Y6
+	VFMADD213PD  pool<>+512(SB), Y1, Y7
+	VFMADD213PD  pool<>+512(SB), Y2, Y8
+	VFMADD213PD  pool<>+544(SB), Y0, Y6
+	VFMADD213PD  pool<>+544(SB), Y1, Y7
+	VFMADD213PD  pool<>+544(SB), Y2, Y8
+	VFMADD213PD  pool<>+544(SB), Y0, Y6
+	VFMADD213PD  pool<>+544(SB), Y1, Y7
+	VFMADD213PD  pool<>+544(SB), Y2, Y8
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y6, Y0
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y7, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y8, Y2
+	VBROADCASTSD (DX)(R13*1), Y3
+	VMOVUPD      (R10), Y4
+	VFMADD231PD  (R9), Y3, Y4
+	VFMADD213PD  (DI), Y4, Y0
+	VMOVUPD      32(R10), Y4
+	VFMADD231PD  32(R9), Y3, Y4
+	VFMADD213PD  32(DI), Y4, Y1
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  64(R9), Y3, Y4
+	VFMADD213PD  64(DI), Y4, Y2
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         pitch+72(FP), DI
+	ADDQ         pitch+72(FP), R11
+	ADDQ         $+8, R13
+	CMPQ         R13, R12
+	JLT          loop8
+	ADDQ         $+96, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ pitch+72(FP), AX
+	ADDQ $+1, BX
+	CMPQ BX, rows+56(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 // func matMul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
 // Requires: AVX, FMA3
 TEXT ·matMul64AVX2(SB), NOSPLIT, $0-64
@@ -5087,7 +2269,7 @@ choose2:
 	JGE     width3_9
 	CMPQ    DI, $+64
 	JGE     width2_10
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5147,7 +2329,7 @@ rowsDone14:
 	JMP     covered3
 
 width2_10:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5221,7 +2403,7 @@ rowsDone18:
 	JMP     covered3
 
 width3_9:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5309,7 +2491,7 @@ rowsDone22:
 	JMP     covered3
 
 width4_8:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5381,7 +2563,7 @@ rowsDone26:
 	JMP     covered3
 
 width5_7:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5461,7 +2643,7 @@ rowsDone30:
 	JMP     covered3
 
 width6_6:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5549,7 +2731,7 @@ rowsDone34:
 	JMP     covered3
 
 width8_5:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -5602,7 +2784,7 @@ rows35:
 	JMP          covered3
 
 width12_4:
-	VMOVUPD pool<>+64(SB), Y0
+	VMOVUPD pool<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
 	VMOVUPD Y0, Y3
@@ -6463,1215 +3645,14 @@ empty2:
 	VZEROUPPER
 	RET
 
-// func logSweep64AVX2(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·logSweep64AVX2(SB), NOSPLIT, $0-80
-	MOVQ sums+0(FP), AX
-	MOVQ u+8(FP), BX
-	MOVQ top+16(FP), CX
-	MOVQ x+24(FP), DX
-	MOVQ $+0, SI
-
-loop1:
-	MOVQ $+0, DI
-
-loop2:
-	VMOVUPD (AX)(DI*1), Y0
-	VADDPD  (BX)(DI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(DI*1)
-	ADDQ    $+32, DI
-	CMPQ    DI, pitch+72(FP)
-	JLT     loop2
-	VMOVUPD pool<>+96(SB), Y0
-	MOVQ    $+0, DI
-
-loop3:
-	VMAXPD     (DX)(DI*1), Y0, Y0
-	ADDQ       $+32, DI
-	CMPQ       DI, pitch+72(FP)
-	JLT        loop3
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VMAXPD     Y1, Y0, Y0
-	VMOVSD     X0, (CX)
-	VMAXPD     pool<>+128(SB), Y0, Y0
-	MOVQ       $+0, DI
-
-loop4:
-	VMOVUPD (DX)(DI*1), Y1
-	VSUBPD  Y0, Y1, Y1
-	VMOVUPD Y1, (DX)(DI*1)
-	ADDQ    $+32, DI
-	CMPQ    DI, pitch+72(FP)
-	JLT     loop4
-	ADDQ    move+48(FP), AX
-	ADDQ    move+48(FP), BX
-	ADDQ    topMove+56(FP), CX
-	MOVQ    $+0, DI
-
-choose5:
-	MOVQ    pitch+72(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $+96
-	JGE     width3_7
-	CMPQ    R8, $+64
-	JGE     width2_8
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD pool<>+96(SB), Y0
-	MOVQ    table+32(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop9:
-	VBROADCASTSD (DX)(R11*1), Y1
-	VADDPD       (R9), Y1, Y1
-	VMAXPD       Y1, Y0, Y0
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop9
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      pool<>+64(SB), Y0
-	MOVQ         table+32(FP), R9
-	ADDQ         DI, R9
-	MOVQ         labels+64(FP), R10
-	IMUL3Q       $+8, R10, R10
-	MOVQ         $+0, R11
-
-loop10:
-	VBROADCASTSD (DX)(R11*1), Y1
-	VADDPD       (R9), Y1, Y1
-	VSUBPD       (R8), Y1, Y1
-	VMAXPD       pool<>+160(SB), Y1, Y1
-	VMOVUPD      pool<>+192(SB), Y2
-	VFMADD231PD  pool<>+224(SB), Y1, Y2
-	VSUBPD       pool<>+192(SB), Y2, Y3
-	VFMADD231PD  pool<>+256(SB), Y3, Y1
-	VFMADD231PD  pool<>+288(SB), Y3, Y1
-	VMOVUPD      pool<>+320(SB), Y3
-	VFMADD213PD  pool<>+352(SB), Y1, Y3
-	VFMADD213PD  pool<>+384(SB), Y1, Y3
-	VFMADD213PD  pool<>+416(SB), Y1, Y3
-	VFMADD213PD  pool<>+448(SB), Y1, Y3
-	VFMADD213PD  pool<>+480(SB), Y1, Y3
-	VFMADD213PD  pool<>+512(SB), Y1, Y3
-	VFMADD213PD  pool<>+544(SB), Y1, Y3
-	VFMADD213PD  pool<>+576(SB), Y1, Y3
-	VFMADD213PD  pool<>+608(SB), Y1, Y3
-	VFMADD213PD  pool<>+640(SB), Y1, Y3
-	VFMADD213PD  pool<>+672(SB), Y1, Y3
-	VFMADD213PD  pool<>+672(SB), Y1, Y3
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y3, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop10
-	VCMPPD       $0x00, pool<>+64(SB), Y0, Y5
-	VCMPPD       $0x11, pool<>+704(SB), Y0, Y4
-	VANDPD       pool<>+736(SB), Y4, Y2
-	VMAXPD       pool<>+672(SB), Y2, Y2
-	VMULPD       Y2, Y0, Y0
-	VANDPD       pool<>+768(SB), Y4, Y4
-	VPADDQ       pool<>+800(SB), Y0, Y1
-	VPSRLQ       $0x34, Y1, Y1
-	VPSLLQ       $0x34, Y1, Y2
-	VPSUBQ       Y2, Y0, Y0
-	VPADDQ       pool<>+672(SB), Y0, Y0
-	VSUBPD       pool<>+672(SB), Y0, Y0
-	VORPD        pool<>+736(SB), Y1, Y1
-	VSUBPD       pool<>+832(SB), Y1, Y1
-	VSUBPD       Y4, Y1, Y1
-	VADDPD       pool<>+864(SB), Y0, Y2
-	VDIVPD       Y2, Y0, Y2
-	VMULPD       Y2, Y2, Y3
-	VMOVUPD      pool<>+64(SB), Y4
-	VADDPD       pool<>+896(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+928(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+960(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+992(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+1024(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+1056(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+1088(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+1120(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+1152(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VADDPD       pool<>+1184(SB), Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VSUBPD       Y4, Y0, Y4
-	VMULPD       Y2, Y4, Y4
-	VSUBPD       Y4, Y0, Y0
-	VMULPD       pool<>+1216(SB), Y1, Y4
-	VADDPD       Y4, Y0, Y0
-	VMULPD       pool<>+1248(SB), Y1, Y4
-	VADDPD       Y4, Y0, Y0
-	VANDPD       pool<>+96(SB), Y5, Y5
-	VADDPD       Y5, Y0, Y0
-	VADDPD       (R8), Y0, Y0
-	VMOVUPD      Y0, (R8)
-	ADDQ         $+32, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose5
-	JMP          covered6
-
-width2_8:
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD pool<>+96(SB), Y1
-	MOVQ    table+32(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop11:
-	VBROADCASTSD (DX)(R11*1), Y2
-	VADDPD       32(R9), Y2, Y3
-	VADDPD       (R9), Y2, Y2
-	VMAXPD       Y2, Y0, Y0
-	VMAXPD       Y3, Y1, Y1
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop11
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      pool<>+64(SB), Y0
-	VMOVUPD      pool<>+64(SB), Y1
-	MOVQ         table+32(FP), R9
-	ADDQ         DI, R9
-	MOVQ         labels+64(FP), R10
-	IMUL3Q       $+8, R10, R10
-	MOVQ         $+0, R11
-
-loop12:
-	VBROADCASTSD (DX)(R11*1), Y2
-	VADDPD       32(R9), Y2, Y3
-	VADDPD       (R9), Y2, Y2
-	VSUBPD       (R8), Y2, Y2
-	VSUBPD       32(R8), Y3, Y3
-	VMAXPD       pool<>+160(SB), Y2, Y2
-	VMOVUPD      pool<>+192(SB), Y4
-	VFMADD231PD  pool<>+224(SB), Y2, Y4
-	VMAXPD       pool<>+160(SB), Y3, Y3
-	VMOVUPD      pool<>+192(SB), Y5
-	VFMADD231PD  pool<>+224(SB), Y3, Y5
-	VSUBPD       pool<>+192(SB), Y4, Y6
-	VSUBPD       pool<>+192(SB), Y5, Y7
-	VFMADD231PD  pool<>+256(SB), Y6, Y2
-	VFMADD231PD  pool<>+256(SB), Y7, Y3
-	VFMADD231PD  pool<>+288(SB), Y6, Y2
-	VFMADD231PD  pool<>+288(SB), Y7, Y3
-	VMOVUPD      pool<>+320(SB), Y6
-	VMOVUPD      pool<>+320(SB), Y7
-	VFMADD213PD  pool<>+352(SB), Y2, Y6
-	VFMADD213PD  pool<>+352(SB), Y3, Y7
-	VFMADD213PD  pool<>+384(SB), Y2, Y6
-	VFMADD213PD  pool<>+384(SB), Y3, Y7
-	VFMADD213PD  pool<>+416(SB), Y2, Y6
-	VFMADD213PD  pool<>+416(SB), Y3, Y7
-	VFMADD213PD  pool<>+448(SB), Y2, Y6
-	VFMADD213PD  pool<>+448(SB), Y3, Y7
-	VFMADD213PD  pool<>+480(SB), Y2, Y6
-	VFMADD213PD  pool<>+480(SB), Y3, Y7
-	VFMADD213PD  pool<>+512(SB), Y2, Y6
-	VFMADD213PD  pool<>+512(SB), Y3, Y7
-	VFMADD213PD  pool<>+544(SB), Y2, Y6
-	VFMADD213PD  pool<>+544(SB), Y3, Y7
-	VFMADD213PD  pool<>+576(SB), Y2, Y6
-	VFMADD213PD  pool<>+576(SB), Y3, Y7
-	VFMADD213PD  pool<>+608(SB), Y2, Y6
-	VFMADD213PD  pool<>+608(SB), Y3, Y7
-	VFMADD213PD  pool<>+640(SB), Y2, Y6
-	VFMADD213PD  pool<>+640(SB), Y3, Y7
-	VFMADD213PD  pool<>+672(SB), Y2, Y6
-	VFMADD213PD  pool<>+672(SB), Y3, Y7
-	VFMADD213PD  pool<>+672(SB), Y2, Y6
-	VFMADD213PD  pool<>+672(SB), Y3, Y7
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y6, Y2
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y7, Y3
-	VADDPD       Y2, Y0, Y0
-	VADDPD       Y3, Y1, Y1
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop12
-	VCMPPD       $0x00, pool<>+64(SB), Y0, Y6
-	VCMPPD       $0x11, pool<>+704(SB), Y0, Y5
-	VANDPD       pool<>+736(SB), Y5, Y3
-	VMAXPD       pool<>+672(SB), Y3, Y3
-	VMULPD       Y3, Y0, Y0
-	VANDPD       pool<>+768(SB), Y5, Y5
-	VPADDQ       pool<>+800(SB), Y0, Y2
-	VPSRLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y3
-	VPSUBQ       Y3, Y0, Y0
-	VPADDQ       pool<>+672(SB), Y0, Y0
-	VSUBPD       pool<>+672(SB), Y0, Y0
-	VORPD        pool<>+736(SB), Y2, Y2
-	VSUBPD       pool<>+832(SB), Y2, Y2
-	VSUBPD       Y5, Y2, Y2
-	VADDPD       pool<>+864(SB), Y0, Y3
-	VDIVPD       Y3, Y0, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPD      pool<>+64(SB), Y5
-	VADDPD       pool<>+896(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+928(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+960(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+992(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1024(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1056(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1088(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1120(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1152(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1184(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VSUBPD       Y5, Y0, Y5
-	VMULPD       Y3, Y5, Y5
-	VSUBPD       Y5, Y0, Y0
-	VMULPD       pool<>+1216(SB), Y2, Y5
-	VADDPD       Y5, Y0, Y0
-	VMULPD       pool<>+1248(SB), Y2, Y5
-	VADDPD       Y5, Y0, Y0
-	VANDPD       pool<>+96(SB), Y6, Y6
-	VADDPD       Y6, Y0, Y0
-	VCMPPD       $0x00, pool<>+64(SB), Y1, Y6
-	VCMPPD       $0x11, pool<>+704(SB), Y1, Y5
-	VANDPD       pool<>+736(SB), Y5, Y3
-	VMAXPD       pool<>+672(SB), Y3, Y3
-	VMULPD       Y3, Y1, Y1
-	VANDPD       pool<>+768(SB), Y5, Y5
-	VPADDQ       pool<>+800(SB), Y1, Y2
-	VPSRLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y3
-	VPSUBQ       Y3, Y1, Y1
-	VPADDQ       pool<>+672(SB), Y1, Y1
-	VSUBPD       pool<>+672(SB), Y1, Y1
-	VORPD        pool<>+736(SB), Y2, Y2
-	VSUBPD       pool<>+832(SB), Y2, Y2
-	VSUBPD       Y5, Y2, Y2
-	VADDPD       pool<>+864(SB), Y1, Y3
-	VDIVPD       Y3, Y1, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPD      pool<>+64(SB), Y5
-	VADDPD       pool<>+896(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+928(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+960(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+992(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1024(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1056(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1088(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1120(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1152(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VADDPD       pool<>+1184(SB), Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VSUBPD       Y5, Y1, Y5
-	VMULPD       Y3, Y5, Y5
-	VSUBPD       Y5, Y1, Y1
-	VMULPD       pool<>+1216(SB), Y2, Y5
-	VADDPD       Y5, Y1, Y1
-	VMULPD       pool<>+1248(SB), Y2, Y5
-	VADDPD       Y5, Y1, Y1
-	VANDPD       pool<>+96(SB), Y6, Y6
-	VADDPD       Y6, Y1, Y1
-	VADDPD       (R8), Y0, Y0
-	VADDPD       32(R8), Y1, Y1
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	ADDQ         $+64, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose5
-	JMP          covered6
-
-width3_7:
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD pool<>+96(SB), Y0
-	VMOVUPD pool<>+96(SB), Y1
-	VMOVUPD pool<>+96(SB), Y2
-	MOVQ    table+32(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop13:
-	VBROADCASTSD (DX)(R11*1), Y3
-	VADDPD       64(R9), Y3, Y5
-	VADDPD       32(R9), Y3, Y4
-	VADDPD       (R9), Y3, Y3
-	VMAXPD       Y3, Y0, Y0
-	VMAXPD       Y4, Y1, Y1
-	VMAXPD       Y5, Y2, Y2
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop13
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      pool<>+64(SB), Y0
-	VMOVUPD      pool<>+64(SB), Y1
-	VMOVUPD      pool<>+64(SB), Y2
-	MOVQ         table+32(FP), R9
-	ADDQ         DI, R9
-	MOVQ         labels+64(FP), R10
-	IMUL3Q       $+8, R10, R10
-	MOVQ         $+0, R11
-
-loop14:
-	VBROADCASTSD (DX)(R11*1), Y3
-	VADDPD       64(R9), Y3, Y5
-	VADDPD       32(R9), Y3, Y4
-	VADDPD       (R9), Y3, Y3
-	VSUBPD       (R8), Y3, Y3
-	VSUBPD       32(R8), Y4, Y4
-	VSUBPD       64(R8), Y5, Y5
-	VMAXPD       pool<>+160(SB), Y3, Y3
-	VMOVUPD      pool<>+192(SB), Y6
-	VFMADD231PD  pool<>+224(SB), Y3, Y6
-	VMAXPD       pool<>+160(SB), Y4, Y4
-	VMOVUPD      pool<>+192(SB), Y7
-	VFMADD231PD  pool<>+224(SB), Y4, Y7
-	VMAXPD       pool<>+160(SB), Y5, Y5
-	VMOVUPD      pool<>+192(SB), Y8
-	VFMADD231PD  pool<>+224(SB), Y5, Y8
-	VSUBPD       pool<>+192(SB), Y6, Y9
-	VSUBPD       pool<>+192(SB), Y7, Y10
-	VSUBPD       pool<>+192(SB), Y8, Y11
-	VFMADD231PD  pool<>+256(SB), Y9, Y3
-	VFMADD231PD  pool<>+256(SB), Y10, Y4
-	VFMADD231PD  pool<>+256(SB), Y11, Y5
-	VFMADD231PD  pool<>+288(SB), Y9, Y3
-	VFMADD231PD  pool<>+288(SB), Y10, Y4
-	VFMADD231PD  pool<>+288(SB), Y11, Y5
-	VMOVUPD      pool<>+320(SB), Y9
-	VMOVUPD      pool<>+320(SB), Y10
-	VMOVUPD      pool<>+320(SB), Y11
-	VFMADD213PD  pool<>+352(SB), Y3, Y9
-	VFMADD213PD  pool<>+352(SB), Y4, Y10
-	VFMADD213PD  pool<>+352(SB), Y5, Y11
-	VFMADD213PD  pool<>+384(SB), Y3, Y9
-	VFMADD213PD  pool<>+384(SB), Y4, Y10
-	VFMADD213PD  pool<>+384(SB), Y5, Y11
-	VFMADD213PD  pool<>+416(SB), Y3, Y9
-	VFMADD213PD  pool<>+416(SB), Y4, Y10
-	VFMADD213PD  pool<>+416(SB), Y5, Y11
-	VFMADD213PD  pool<>+448(SB), Y3, Y9
-	VFMADD213PD  pool<>+448(SB), Y4, Y10
-	VFMADD213PD  pool<>+448(SB), Y5, Y11
-	VFMADD213PD  pool<>+480(SB), Y3, Y9
-	VFMADD213PD  pool<>+480(SB), Y4, Y10
-	VFMADD213PD  pool<>+480(SB), Y5, Y11
-	VFMADD213PD  pool<>+512(SB), Y3, Y9
-	VFMADD213PD  pool<>+512(SB), Y4, Y10
-	VFMADD213PD  pool<>+512(SB), Y5, Y11
-	VFMADD213PD  pool<>+544(SB), Y3, Y9
-	VFMADD213PD  pool<>+544(SB), Y4, Y10
-	VFMADD213PD  pool<>+544(SB), Y5, Y11
-	VFMADD213PD  pool<>+576(SB), Y3, Y9
-	VFMADD213PD  pool<>+576(SB), Y4, Y10
-	VFMADD213PD  pool<>+576(SB), Y5, Y11
-	VFMADD213PD  pool<>+608(SB), Y3, Y9
-	VFMADD213PD  pool<>+608(SB), Y4, Y10
-	VFMADD213PD  pool<>+608(SB), Y5, Y11
-	VFMADD213PD  pool<>+640(SB), Y3, Y9
-	VFMADD213PD  pool<>+640(SB), Y4, Y10
-	VFMADD213PD  pool<>+640(SB), Y5, Y11
-	VFMADD213PD  pool<>+672(SB), Y3, Y9
-	VFMADD213PD  pool<>+672(SB), Y4, Y10
-	VFMADD213PD  pool<>+672(SB), Y5, Y11
-	VFMADD213PD  pool<>+672(SB), Y3, Y9
-	VFMADD213PD  pool<>+672(SB), Y4, Y10
-	VFMADD213PD  pool<>+672(SB), Y5, Y11
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y9, Y3
-	VPSLLQ       $0x34, Y7, Y7
-	VMULPD       Y7, Y10, Y4
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y11, Y5
-	VADDPD       Y3, Y0, Y0
-	VADDPD       Y4, Y1, Y1
-	VADDPD       Y5, Y2, Y2
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop14
-	VCMPPD       $0x00, pool<>+64(SB), Y0, Y7
-	VCMPPD       $0x11, pool<>+704(SB), Y0, Y6
-	VANDPD       pool<>+736(SB), Y6, Y4
-	VMAXPD       pool<>+672(SB), Y4, Y4
-	VMULPD       Y4, Y0, Y0
-	VANDPD       pool<>+768(SB), Y6, Y6
-	VPADDQ       pool<>+800(SB), Y0, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y4, Y0, Y0
-	VPADDQ       pool<>+672(SB), Y0, Y0
-	VSUBPD       pool<>+672(SB), Y0, Y0
-	VORPD        pool<>+736(SB), Y3, Y3
-	VSUBPD       pool<>+832(SB), Y3, Y3
-	VSUBPD       Y6, Y3, Y3
-	VADDPD       pool<>+864(SB), Y0, Y4
-	VDIVPD       Y4, Y0, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPD      pool<>+64(SB), Y6
-	VADDPD       pool<>+896(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+928(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+960(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+992(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1024(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1056(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1088(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1120(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1152(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1184(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VSUBPD       Y6, Y0, Y6
-	VMULPD       Y4, Y6, Y6
-	VSUBPD       Y6, Y0, Y0
-	VMULPD       pool<>+1216(SB), Y3, Y6
-	VADDPD       Y6, Y0, Y0
-	VMULPD       pool<>+1248(SB), Y3, Y6
-	VADDPD       Y6, Y0, Y0
-	VANDPD       pool<>+96(SB), Y7, Y7
-	VADDPD       Y7, Y0, Y0
-	VCMPPD       $0x00, pool<>+64(SB), Y1, Y7
-	VCMPPD       $0x11, pool<>+704(SB), Y1, Y6
-	VANDPD       pool<>+736(SB), Y6, Y4
-	VMAXPD       pool<>+672(SB), Y4, Y4
-	VMULPD       Y4, Y1, Y1
-	VANDPD       pool<>+768(SB), Y6, Y6
-	VPADDQ       pool<>+800(SB), Y1, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y4, Y1, Y1
-	VPADDQ       pool<>+672(SB), Y1, Y1
-	VSUBPD       pool<>+672(SB), Y1, Y1
-	VORPD        pool<>+736(SB), Y3, Y3
-	VSUBPD       pool<>+832(SB), Y3, Y3
-	VSUBPD       Y6, Y3, Y3
-	VADDPD       pool<>+864(SB), Y1, Y4
-	VDIVPD       Y4, Y1, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPD      pool<>+64(SB), Y6
-	VADDPD       pool<>+896(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+928(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+960(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+992(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1024(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1056(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1088(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1120(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1152(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1184(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VSUBPD       Y6, Y1, Y6
-	VMULPD       Y4, Y6, Y6
-	VSUBPD       Y6, Y1, Y1
-	VMULPD       pool<>+1216(SB), Y3, Y6
-	VADDPD       Y6, Y1, Y1
-	VMULPD       pool<>+1248(SB), Y3, Y6
-	VADDPD       Y6, Y1, Y1
-	VANDPD       pool<>+96(SB), Y7, Y7
-	VADDPD       Y7, Y1, Y1
-	VCMPPD       $0x00, pool<>+64(SB), Y2, Y7
-	VCMPPD       $0x11, pool<>+704(SB), Y2, Y6
-	VANDPD       pool<>+736(SB), Y6, Y4
-	VMAXPD       pool<>+672(SB), Y4, Y4
-	VMULPD       Y4, Y2, Y2
-	VANDPD       pool<>+768(SB), Y6, Y6
-	VPADDQ       pool<>+800(SB), Y2, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VPADDQ       pool<>+672(SB), Y2, Y2
-	VSUBPD       pool<>+672(SB), Y2, Y2
-	VORPD        pool<>+736(SB), Y3, Y3
-	VSUBPD       pool<>+832(SB), Y3, Y3
-	VSUBPD       Y6, Y3, Y3
-	VADDPD       pool<>+864(SB), Y2, Y4
-	VDIVPD       Y4, Y2, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPD      pool<>+64(SB), Y6
-	VADDPD       pool<>+896(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+928(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+960(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+992(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1024(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1056(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1088(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1120(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1152(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VADDPD       pool<>+1184(SB), Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VSUBPD       Y6, Y2, Y6
-	VMULPD       Y4, Y6, Y6
-	VSUBPD       Y6, Y2, Y2
-	VMULPD       pool<>+1216(SB), Y3, Y6
-	VADDPD       Y6, Y2, Y2
-	VMULPD       pool<>+1248(SB), Y3, Y6
-	VADDPD       Y6, Y2, Y2
-	VANDPD       pool<>+96(SB), Y7, Y7
-	VADDPD       Y7, Y2, Y2
-	VADDPD       (R8), Y0, Y0
-	VADDPD       32(R8), Y1, Y1
-	VADDPD       64(R8), Y2, Y2
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	ADDQ         $+96, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose5
-
-covered6:
-	ADDQ $+1, SI
-	CMPQ SI, steps+40(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
-// func logStar64AVX2(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·logStar64AVX2(SB), NOSPLIT, $0-80
-	MOVQ $+0, AX
-	MOVQ $+0, BX
-
-loop1:
-	MOVQ r+0(FP), CX
-	ADDQ AX, CX
-	MOVQ c+8(FP), DX
-	ADDQ AX, DX
-	MOVQ x+16(FP), SI
-	ADDQ AX, SI
-	ADDQ move+56(FP), AX
-	MOVQ $+0, DI
-
-choose2:
-	MOVQ    pitch+72(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $+96
-	JGE     width3_4
-	CMPQ    R8, $+64
-	JGE     width2_5
-	VMOVUPD pool<>+64(SB), Y0
-	MOVQ    sums+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    DI, R8
-	MOVQ    table+40(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop6:
-	VBROADCASTSD (SI)(R11*1), Y1
-	VADDPD       (R9), Y1, Y1
-	VSUBPD       (R8), Y1, Y1
-	VMAXPD       pool<>+160(SB), Y1, Y1
-	VMOVUPD      pool<>+192(SB), Y2
-	VFMADD231PD  pool<>+224(SB), Y1, Y2
-	VSUBPD       pool<>+192(SB), Y2, Y3
-	VFMADD231PD  pool<>+256(SB), Y3, Y1
-	VFMADD231PD  pool<>+288(SB), Y3, Y1
-	VMOVUPD      pool<>+320(SB), Y3
-	VFMADD213PD  pool<>+352(SB), Y1, Y3
-	VFMADD213PD  pool<>+384(SB), Y1, Y3
-	VFMADD213PD  pool<>+416(SB), Y1, Y3
-	VFMADD213PD  pool<>+448(SB), Y1, Y3
-	VFMADD213PD  pool<>+480(SB), Y1, Y3
-	VFMADD213PD  pool<>+512(SB), Y1, Y3
-	VFMADD213PD  pool<>+544(SB), Y1, Y3
-	VFMADD213PD  pool<>+576(SB), Y1, Y3
-	VFMADD213PD  pool<>+608(SB), Y1, Y3
-	VFMADD213PD  pool<>+640(SB), Y1, Y3
-	VFMADD213PD  pool<>+672(SB), Y1, Y3
-	VFMADD213PD  pool<>+672(SB), Y1, Y3
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y3, Y1
-	VBROADCASTSD (CX)(R11*1), Y2
-	VBROADCASTSD (DX)(R11*1), Y3
-	VADDPD       Y3, Y2, Y2
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop6
-	MOVQ         r+0(FP), R9
-	ADDQ         AX, R9
-	ADDQ         DI, R9
-	VMOVUPD      Y0, (R9)
-	ADDQ         $+32, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width2_5:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD pool<>+64(SB), Y1
-	MOVQ    sums+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    DI, R8
-	MOVQ    table+40(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop7:
-	VBROADCASTSD (SI)(R11*1), Y2
-	VADDPD       32(R9), Y2, Y3
-	VADDPD       (R9), Y2, Y2
-	VSUBPD       (R8), Y2, Y2
-	VSUBPD       32(R8), Y3, Y3
-	VMAXPD       pool<>+160(SB), Y2, Y2
-	VMOVUPD      pool<>+192(SB), Y4
-	VFMADD231PD  pool<>+224(SB), Y2, Y4
-	VMAXPD       pool<>+160(SB), Y3, Y3
-	VMOVUPD      pool<>+192(SB), Y5
-	VFMADD231PD  pool<>+224(SB), Y3, Y5
-	VSUBPD       pool<>+192(SB), Y4, Y6
-	VSUBPD       pool<>+192(SB), Y5, Y7
-	VFMADD231PD  pool<>+256(SB), Y6, Y2
-	VFMADD231PD  pool<>+256(SB), Y7, Y3
-	VFMADD231PD  pool<>+288(SB), Y6, Y2
-	VFMADD231PD  pool<>+288(SB), Y7, Y3
-	VMOVUPD      pool<>+320(SB), Y6
-	VMOVUPD      pool<>+320(SB), Y7
-	VFMADD213PD  pool<>+352(SB), Y2, Y6
-	VFMADD213PD  pool<>+352(SB), Y3, Y7
-	VFMADD213PD  pool<>+384(SB), Y2, Y6
-	VFMADD213PD  pool<>+384(SB), Y3, Y7
-	VFMADD213PD  pool<>+416(SB), Y2, Y6
-	VFMADD213PD  pool<>+416(SB), Y3, Y7
-	VFMADD213PD  pool<>+448(SB), Y2, Y6
-	VFMADD213PD  pool<>+448(SB), Y3, Y7
-	VFMADD213PD  pool<>+480(SB), Y2, Y6
-	VFMADD213PD  pool<>+480(SB), Y3, Y7
-	VFMADD213PD  pool<>+512(SB), Y2, Y6
-	VFMADD213PD  pool<>+512(SB), Y3, Y7
-	VFMADD213PD  pool<>+544(SB), Y2, Y6
-	VFMADD213PD  pool<>+544(SB), Y3, Y7
-	VFMADD213PD  pool<>+576(SB), Y2, Y6
-	VFMADD213PD  pool<>+576(SB), Y3, Y7
-	VFMADD213PD  pool<>+608(SB), Y2, Y6
-	VFMADD213PD  pool<>+608(SB), Y3, Y7
-	VFMADD213PD  pool<>+640(SB), Y2, Y6
-	VFMADD213PD  pool<>+640(SB), Y3, Y7
-	VFMADD213PD  pool<>+672(SB), Y2, Y6
-	VFMADD213PD  pool<>+672(SB), Y3, Y7
-	VFMADD213PD  pool<>+672(SB), Y2, Y6
-	VFMADD213PD  pool<>+672(SB), Y3, Y7
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y6, Y2
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD (CX)(R11*1), Y4
-	VBROADCASTSD (DX)(R11*1), Y5
-	VADDPD       Y5, Y4, Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop7
-	MOVQ         r+0(FP), R9
-	ADDQ         AX, R9
-	ADDQ         DI, R9
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	ADDQ         $+64, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width3_4:
-	VMOVUPD pool<>+64(SB), Y0
-	VMOVUPD pool<>+64(SB), Y1
-	VMOVUPD pool<>+64(SB), Y2
-	MOVQ    sums+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    DI, R8
-	MOVQ    table+40(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop8:
-	VBROADCASTSD (SI)(R11*1), Y3
-	VADDPD       64(R9), Y3, Y5
-	VADDPD       32(R9), Y3, Y4
-	VADDPD       (R9), Y3, Y3
-	VSUBPD       (R8), Y3, Y3
-	VSUBPD       32(R8), Y4, Y4
-	VSUBPD       64(R8), Y5, Y5
-	VMAXPD       pool<>+160(SB), Y3, Y3
-	VMOVUPD      pool<>+192(SB), Y6
-	VFMADD231PD  pool<>+224(SB), Y3, Y6
-	VMAXPD       pool<>+160(SB), Y4, Y4
-	VMOVUPD      pool<>+192(SB), Y7
-	VFMADD231PD  pool<>+224(SB), Y4, Y7
-	VMAXPD       pool<>+160(SB), Y5, Y5
-	VMOVUPD      pool<>+192(SB), Y8
-	VFMADD231PD  pool<>+224(SB), Y5, Y8
-	VSUBPD       pool<>+192(SB), Y6, Y9
-	VSUBPD       pool<>+192(SB), Y7, Y10
-	VSUBPD       pool<>+192(SB), Y8, Y11
-	VFMADD231PD  pool<>+256(SB), Y9, Y3
-	VFMADD231PD  pool<>+256(SB), Y10, Y4
-	VFMADD231PD  pool<>+256(SB), Y11, Y5
-	VFMADD231PD  pool<>+288(SB), Y9, Y3
-	VFMADD231PD  pool<>+288(SB), Y10, Y4
-	VFMADD231PD  pool<>+288(SB), Y11, Y5
-	VMOVUPD      pool<>+320(SB), Y9
-	VMOVUPD      pool<>+320(SB), Y10
-	VMOVUPD      pool<>+320(SB), Y11
-	VFMADD213PD  pool<>+352(SB), Y3, Y9
-	VFMADD213PD  pool<>+352(SB), Y4, Y10
-	VFMADD213PD  pool<>+352(SB), Y5, Y11
-	VFMADD213PD  pool<>+384(SB), Y3, Y9
-	VFMADD213PD  pool<>+384(SB), Y4, Y10
-	VFMADD213PD  pool<>+384(SB), Y5, Y11
-	VFMADD213PD  pool<>+416(SB), Y3, Y9
-	VFMADD213PD  pool<>+416(SB), Y4, Y10
-	VFMADD213PD  pool<>+416(SB), Y5, Y11
-	VFMADD213PD  pool<>+448(SB), Y3, Y9
-	VFMADD213PD  pool<>+448(SB), Y4, Y10
-	VFMADD213PD  pool<>+448(SB), Y5, Y11
-	VFMADD213PD  pool<>+480(SB), Y3, Y9
-	VFMADD213PD  pool<>+480(SB), Y4, Y10
-	VFMADD213PD  pool<>+480(SB), Y5, Y11
-	VFMADD213PD  pool<>+512(SB), Y3, Y9
-	VFMADD213PD  pool<>+512(SB), Y4, Y10
-	VFMADD213PD  pool<>+512(SB), Y5, Y11
-	VFMADD213PD  pool<>+544(SB), Y3, Y9
-	VFMADD213PD  pool<>+544(SB), Y4, Y10
-	VFMADD213PD  pool<>+544(SB), Y5, Y11
-	VFMADD213PD  pool<>+576(SB), Y3, Y9
-	VFMADD213PD  pool<>+576(SB), Y4, Y10
-	VFMADD213PD  pool<>+576(SB), Y5, Y11
-	VFMADD213PD  pool<>+608(SB), Y3, Y9
-	VFMADD213PD  pool<>+608(SB), Y4, Y10
-	VFMADD213PD  pool<>+608(SB), Y5, Y11
-	VFMADD213PD  pool<>+640(SB), Y3, Y9
-	VFMADD213PD  pool<>+640(SB), Y4, Y10
-	VFMADD213PD  pool<>+640(SB), Y5, Y11
-	VFMADD213PD  pool<>+672(SB), Y3, Y9
-	VFMADD213PD  pool<>+672(SB), Y4, Y10
-	VFMADD213PD  pool<>+672(SB), Y5, Y11
-	VFMADD213PD  pool<>+672(SB), Y3, Y9
-	VFMADD213PD  pool<>+672(SB), Y4, Y10
-	VFMADD213PD  pool<>+672(SB), Y5, Y11
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y9, Y3
-	VPSLLQ       $0x34, Y7, Y7
-	VMULPD       Y7, Y10, Y4
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y11, Y5
-	VBROADCASTSD (CX)(R11*1), Y6
-	VBROADCASTSD (DX)(R11*1), Y7
-	VADDPD       Y7, Y6, Y6
-	VFMADD231PD  Y6, Y3, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop8
-	MOVQ         r+0(FP), R9
-	ADDQ         AX, R9
-	ADDQ         DI, R9
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	ADDQ         $+96, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose2
-
-covered3:
-	MOVQ    r+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    p+32(FP), DX
-	ADDQ    AX, DX
-	VMOVUPD pool<>+64(SB), Y0
-	MOVQ    $+0, SI
-
-loop9:
-	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (DX)(SI*1), Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, pitch+72(FP)
-	JLT         loop9
-	VPERM2F128  $0x01, Y0, Y0, Y1
-	VADDPD      Y1, Y0, Y0
-	VPERMILPS   $0x4e, Y0, Y1
-	VADDPD      Y1, Y0, Y0
-	MOVQ        $+0, SI
-
-loop10:
-	VMOVUPD (CX)(SI*1), Y1
-	VSUBPD  Y0, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     loop10
-	ADDQ    $+1, BX
-	CMPQ    BX, steps+48(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func logPairs64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·logPairs64AVX2(SB), NOSPLIT, $0-80
-	MOVQ $+0, AX
-	MOVQ $+0, BX
-
-loop1:
-	MOVQ x+8(FP), CX
-	ADDQ AX, CX
-	MOVQ y+16(FP), DX
-	ADDQ AX, DX
-	MOVQ $+0, SI
-
-choose2:
-	MOVQ   pitch+72(FP), DI
-	SUBQ   SI, DI
-	CMPQ   DI, $+96
-	JGE    width3_4
-	CMPQ   DI, $+64
-	JGE    width2_5
-	MOVQ   dst+0(FP), DI
-	ADDQ   SI, DI
-	MOVQ   sums+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   SI, R8
-	MOVQ   w+32(FP), R9
-	ADDQ   AX, R9
-	ADDQ   SI, R9
-	MOVQ   z+40(FP), R10
-	ADDQ   AX, R10
-	ADDQ   SI, R10
-	MOVQ   table+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   labels+64(FP), R12
-	IMUL3Q $+8, R12, R12
-	MOVQ   $+0, R13
-
-loop6:
-	VBROADCASTSD (CX)(R13*1), Y0
-	VADDPD       (R11), Y0, Y0
-	VSUBPD       (R8), Y0, Y0
-	VMAXPD       pool<>+160(SB), Y0, Y0
-	VMOVUPD      pool<>+192(SB), Y1
-	VFMADD231PD  pool<>+224(SB), Y0, Y1
-	VSUBPD       pool<>+192(SB), Y1, Y2
-	VFMADD231PD  pool<>+256(SB), Y2, Y0
-	VFMADD231PD  pool<>+288(SB), Y2, Y0
-	VMOVUPD      pool<>+320(SB), Y2
-	VFMADD213PD  pool<>+352(SB), Y0, Y2
-	VFMADD213PD  pool<>+384(SB), Y0, Y2
-	VFMADD213PD  pool<>+416(SB), Y0, Y2
-	VFMADD213PD  pool<>+448(SB), Y0, Y2
-	VFMADD213PD  pool<>+480(SB), Y0, Y2
-	VFMADD213PD  pool<>+512(SB), Y0, Y2
-	VFMADD213PD  pool<>+544(SB), Y0, Y2
-	VFMADD213PD  pool<>+576(SB), Y0, Y2
-	VFMADD213PD  pool<>+608(SB), Y0, Y2
-	VFMADD213PD  pool<>+640(SB), Y0, Y2
-	VFMADD213PD  pool<>+672(SB), Y0, Y2
-	VFMADD213PD  pool<>+672(SB), Y0, Y2
-	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y1, Y2, Y0
-	VBROADCASTSD (DX)(R13*1), Y1
-	VMOVUPD      (R10), Y2
-	VFMADD231PD  (R9), Y1, Y2
-	VFMADD213PD  (DI), Y2, Y0
-	VMOVUPD      Y0, (DI)
-	ADDQ         pitch+72(FP), DI
-	ADDQ         pitch+72(FP), R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R12
-	JLT          loop6
-	ADDQ         $+32, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width2_5:
-	MOVQ   dst+0(FP), DI
-	ADDQ   SI, DI
-	MOVQ   sums+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   SI, R8
-	MOVQ   w+32(FP), R9
-	ADDQ   AX, R9
-	ADDQ   SI, R9
-	MOVQ   z+40(FP), R10
-	ADDQ   AX, R10
-	ADDQ   SI, R10
-	MOVQ   table+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   labels+64(FP), R12
-	IMUL3Q $+8, R12, R12
-	MOVQ   $+0, R13
-
-loop7:
-	VBROADCASTSD (CX)(R13*1), Y0
-	VADDPD       32(R11), Y0, Y1
-	VADDPD       (R11), Y0, Y0
-	VSUBPD       (R8), Y0, Y0
-	VSUBPD       32(R8), Y1, Y1
-	VMAXPD       pool<>+160(SB), Y0, Y0
-	VMOVUPD      pool<>+192(SB), Y2
-	VFMADD231PD  pool<>+224(SB), Y0, Y2
-	VMAXPD       pool<>+160(SB), Y1, Y1
-	VMOVUPD      pool<>+192(SB), Y3
-	VFMADD231PD  pool<>+224(SB), Y1, Y3
-	VSUBPD       pool<>+192(SB), Y2, Y4
-	VSUBPD       pool<>+192(SB), Y3, Y5
-	VFMADD231PD  pool<>+256(SB), Y4, Y0
-	VFMADD231PD  pool<>+256(SB), Y5, Y1
-	VFMADD231PD  pool<>+288(SB), Y4, Y0
-	VFMADD231PD  pool<>+288(SB), Y5, Y1
-	VMOVUPD      pool<>+320(SB), Y4
-	VMOVUPD      pool<>+320(SB), Y5
-	VFMADD213PD  pool<>+352(SB), Y0, Y4
-	VFMADD213PD  pool<>+352(SB), Y1, Y5
-	VFMADD213PD  pool<>+384(SB), Y0, Y4
-	VFMADD213PD  pool<>+384(SB), Y1, Y5
-	VFMADD213PD  pool<>+416(SB), Y0, Y4
-	VFMADD213PD  pool<>+416(SB), Y1, Y5
-	VFMADD213PD  pool<>+448(SB), Y0, Y4
-	VFMADD213PD  pool<>+448(SB), Y1, Y5
-	VFMADD213PD  pool<>+480(SB), Y0, Y4
-	VFMADD213PD  pool<>+480(SB), Y1, Y5
-	VFMADD213PD  pool<>+512(SB), Y0, Y4
-	VFMADD213PD  pool<>+512(SB), Y1, Y5
-	VFMADD213PD  pool<>+544(SB), Y0, Y4
-	VFMADD213PD  pool<>+544(SB), Y1, Y5
-	VFMADD213PD  pool<>+576(SB), Y0, Y4
-	VFMADD213PD  pool<>+576(SB), Y1, Y5
-	VFMADD213PD  pool<>+608(SB), Y0, Y4
-	VFMADD213PD  pool<>+608(SB), Y1, Y5
-	VFMADD213PD  pool<>+640(SB), Y0, Y4
-	VFMADD213PD  pool<>+640(SB), Y1, Y5
-	VFMADD213PD  pool<>+672(SB), Y0, Y4
-	VFMADD213PD  pool<>+672(SB), Y1, Y5
-	VFMADD213PD  pool<>+672(SB), Y0, Y4
-	VFMADD213PD  pool<>+672(SB), Y1, Y5
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y4, Y0
-	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y5, Y1
-	VBROADCASTSD (DX)(R13*1), Y2
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  (R9), Y2, Y3
-	VFMADD213PD  (DI), Y3, Y0
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  32(R9), Y2, Y3
-	VFMADD213PD  32(DI), Y3, Y1
-	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
-	ADDQ         pitch+72(FP), DI
-	ADDQ         pitch+72(FP), R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R12
-	JLT          loop7
-	ADDQ         $+64, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width3_4:
-	MOVQ   dst+0(FP), DI
-	ADDQ   SI, DI
-	MOVQ   sums+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   SI, R8
-	MOVQ   w+32(FP), R9
-	ADDQ   AX, R9
-	ADDQ   SI, R9
-	MOVQ   z+40(FP), R10
-	ADDQ   AX, R10
-	ADDQ   SI, R10
-	MOVQ   table+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   labels+64(FP), R12
-	IMUL3Q $+8, R12, R12
-	MOVQ   $+0, R13
-
-loop8:
-	VBROADCASTSD (CX)(R13*1), Y0
-	VADDPD       64(R11), Y0, Y2
-	VADDPD       32(R11), Y0, Y1
-	VADDPD       (R11), Y0, Y0
-	VSUBPD       (R8), Y0, Y0
-	VSUBPD       32(R8), Y1, Y1
-	VSUBPD       64(R8), Y2, Y2
-	VMAXPD       pool<>+160(SB), Y0, Y0
-	VMOVUPD      pool<>+192(SB), Y3
-	VFMADD231PD  pool<>+224(SB), Y0, Y3
-	VMAXPD       pool<>+160(SB), Y1, Y1
-	VMOVUPD      pool<>+192(SB), Y4
-	VFMADD231PD  pool<>+224(SB), Y1, Y4
-	VMAXPD       pool<>+160(SB), Y2, Y2
-	VMOVUPD      pool<>+192(SB), Y5
-	VFMADD231PD  pool<>+224(SB), Y2, Y5
-	VSUBPD       pool<>+192(SB), Y3, Y6
-	VSUBPD       pool<>+192(SB), Y4, Y7
-	VSUBPD       pool<>+192(SB), Y5, Y8
-	VFMADD231PD  pool<>+256(SB), Y6, Y0
-	VFMADD231PD  pool<>+256(SB), Y7, Y1
-	VFMADD231PD  pool<>+256(SB), Y8, Y2
-	VFMADD231PD  pool<>+288(SB), Y6, Y0
-	VFMADD231PD  pool<>+288(SB), Y7, Y1
-	VFMADD231PD  pool<>+288(SB), Y8, Y2
-	VMOVUPD      pool<>+320(SB), Y6
-	VMOVUPD      pool<>+320(SB), Y7
-	VMOVUPD      pool<>+320(SB), Y8
-	VFMADD213PD  pool<>+352(SB), Y0, Y6
-	VFMADD213PD  pool<>+352(SB), Y1, Y7
-	VFMADD213PD  pool<>+352(SB), Y2, Y8
-	VFMADD213PD  pool<>+384(SB), Y0, Y6
-	VFMADD213PD  pool<>+384(SB), Y1, Y7
-	VFMADD213PD  pool<>+384(SB), Y2, Y8
-	VFMADD213PD  pool<>+416(SB), Y0, Y6
-	VFMADD213PD  pool<>+416(SB), Y1, Y7
-	VFMADD213PD  pool<>+416(SB), Y2, Y8
-	VFMADD213PD  pool<>+448(SB), Y0, Y6
-	VFMADD213PD  pool<>+448(SB), Y1, Y7
-	VFMADD213PD  pool<>+448(SB), Y2, Y8
-	VFMADD213PD  pool<>+480(SB), Y0, Y6
-	VFMADD213PD  pool<>+480(SB), Y1, Y7
-	VFMADD213PD  pool<>+480(SB), Y2, Y8
-	VFMADD213PD  pool<>+512(SB), Y0, Y6
-	VFMADD213PD  pool<>+512(SB), Y1, Y7
-	VFMADD213PD  pool<>+512(SB), Y2, Y8
-	VFMADD213PD  pool<>+544(SB), Y0, Y6
-	VFMADD213PD  pool<>+544(SB), Y1, Y7
-	VFMADD213PD  pool<>+544(SB), Y2, Y8
-	VFMADD213PD  pool<>+576(SB), Y0, Y6
-	VFMADD213PD  pool<>+576(SB), Y1, Y7
-	VFMADD213PD  pool<>+576(SB), Y2, Y8
-	VFMADD213PD  pool<>+608(SB), Y0, Y6
-	VFMADD213PD  pool<>+608(SB), Y1, Y7
-	VFMADD213PD  pool<>+608(SB), Y2, Y8
-	VFMADD213PD  pool<>+640(SB), Y0, Y6
-	VFMADD213PD  pool<>+640(SB), Y1, Y7
-	VFMADD213PD  pool<>+640(SB), Y2, Y8
-	VFMADD213PD  pool<>+672(SB), Y0, Y6
-	VFMADD213PD  pool<>+672(SB), Y1, Y7
-	VFMADD213PD  pool<>+672(SB), Y2, Y8
-	VFMADD213PD  pool<>+672(SB), Y0, Y6
-	VFMADD213PD  pool<>+672(SB), Y1, Y7
-	VFMADD213PD  pool<>+672(SB), Y2, Y8
-	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y6, Y0
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y7, Y1
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y8, Y2
-	VBROADCASTSD (DX)(R13*1), Y3
-	VMOVUPD      (R10), Y4
-	VFMADD231PD  (R9), Y3, Y4
-	VFMADD213PD  (DI), Y4, Y0
-	VMOVUPD      32(R10), Y4
-	VFMADD231PD  32(R9), Y3, Y4
-	VFMADD213PD  32(DI), Y4, Y1
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  64(R9), Y3, Y4
-	VFMADD213PD  64(DI), Y4, Y2
-	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
-	VMOVUPD      Y2, 64(DI)
-	ADDQ         pitch+72(FP), DI
-	ADDQ         pitch+72(FP), R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R12
-	JLT          loop8
-	ADDQ         $+96, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose2
-
-covered3:
-	ADDQ pitch+72(FP), AX
-	ADDQ $+1, BX
-	CMPQ BX, rows+56(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
 // func gamma64AVX2(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) (ret float64)
 // Requires: AVX, SSE2
 TEXT ·gamma64AVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD keep+56(FP), Y0
 	VBROADCASTSD take+64(FP), Y1
-	VMOVUPD      pool<>+64(SB), Y2
-	VMOVUPD      pool<>+1280(SB), Y3
-	VMOVUPD      pool<>+64(SB), Y4
+	VMOVUPD      pool<>+0(SB), Y2
+	VMOVUPD      pool<>+576(SB), Y3
+	VMOVUPD      pool<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         sums+8(FP), BX
 	MOVQ         other+16(FP), CX
@@ -7680,8 +3661,8 @@ TEXT ·gamma64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         $+0, DI
 
 loop1:
-	VMOVUPD pool<>+64(SB), Y5
-	VMOVUPD pool<>+64(SB), Y6
+	VMOVUPD pool<>+0(SB), Y5
+	VMOVUPD pool<>+0(SB), Y6
 	MOVQ    $+0, R8
 
 loop2:
@@ -7740,9 +3721,9 @@ loop2:
 TEXT ·gammaPrime64AVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD keep+56(FP), Y0
 	VBROADCASTSD take+64(FP), Y1
-	VMOVUPD      pool<>+64(SB), Y2
-	VMOVUPD      pool<>+1280(SB), Y3
-	VMOVUPD      pool<>+64(SB), Y4
+	VMOVUPD      pool<>+0(SB), Y2
+	VMOVUPD      pool<>+576(SB), Y3
+	VMOVUPD      pool<>+0(SB), Y4
 	MOVQ         dst+0(FP), AX
 	MOVQ         sums+8(FP), BX
 	MOVQ         other+16(FP), CX
@@ -7800,12 +3781,12 @@ loop3:
 TEXT ·eta64AVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSD keep+24(FP), Y0
 	VBROADCASTSD take+32(FP), Y1
-	VMOVUPD      pool<>+64(SB), Y2
-	VMOVUPD      pool<>+1280(SB), Y3
+	VMOVUPD      pool<>+0(SB), Y2
+	VMOVUPD      pool<>+576(SB), Y3
 	MOVQ         eta+0(FP), AX
 	MOVQ         b+8(FP), BX
-	VMOVUPD      pool<>+96(SB), Y4
-	VMOVUPD      pool<>+96(SB), Y5
+	VMOVUPD      pool<>+608(SB), Y4
+	VMOVUPD      pool<>+608(SB), Y5
 	MOVQ         $+0, CX
 
 loop1:
@@ -7838,7 +3819,7 @@ loop2:
 	VANDNPD    Y4, Y7, Y8
 	VANDPD     Y5, Y7, Y7
 	VORPD      Y8, Y7, Y7
-	VMULPD     pool<>+1312(SB), Y7, Y7
+	VMULPD     pool<>+640(SB), Y7, Y7
 	VMOVUPD    (AX)(CX*1), Y8
 	VMULPD     Y0, Y8, Y9
 	VMULPD     Y1, Y7, Y7
@@ -7846,7 +3827,7 @@ loop2:
 	VMOVUPD    Y7, (AX)(CX*1)
 	VSUBPD     Y7, Y8, Y8
 	VANDPD     Y3, Y8, Y8
-	VMOVUPD    pool<>+96(SB), Y9
+	VMOVUPD    pool<>+608(SB), Y9
 	VCMPPD     $0x11, (BX)(CX*1), Y9, Y9
 	VANDPD     Y9, Y8, Y8
 	VMAXPD     Y8, Y2, Y2
@@ -7866,8 +3847,8 @@ loop2:
 TEXT ·facility64AVX2(SB), NOSPLIT, $0-72
 	VBROADCASTSD keep+48(FP), Y0
 	VBROADCASTSD take+56(FP), Y1
-	VMOVUPD      pool<>+64(SB), Y2
-	VMOVUPD      pool<>+1280(SB), Y3
+	VMOVUPD      pool<>+0(SB), Y2
+	VMOVUPD      pool<>+576(SB), Y3
 	VBROADCASTSD lambda+40(FP), Y4
 	MOVQ         alpha+0(FP), AX
 	MOVQ         b+8(FP), BX
@@ -7879,7 +3860,7 @@ loop1:
 	VMOVUPD    (CX)(SI*1), Y5
 	VSUBPD     (DX)(SI*1), Y5, Y5
 	VSUBPD     Y4, Y5, Y5
-	VMINPD     pool<>+64(SB), Y5, Y5
+	VMINPD     pool<>+0(SB), Y5, Y5
 	VMOVUPD    (AX)(SI*1), Y6
 	VMULPD     Y0, Y6, Y7
 	VMULPD     Y1, Y5, Y5
@@ -7887,7 +3868,7 @@ loop1:
 	VMOVUPD    Y5, (AX)(SI*1)
 	VSUBPD     Y5, Y6, Y6
 	VANDPD     Y3, Y6, Y6
-	VMOVUPD    pool<>+96(SB), Y7
+	VMOVUPD    pool<>+608(SB), Y7
 	VCMPPD     $0x11, (BX)(SI*1), Y7, Y7
 	VANDPD     Y7, Y6, Y6
 	VMAXPD     Y6, Y2, Y2
@@ -7938,7 +3919,7 @@ TEXT ·share64AVX2(SB), NOSPLIT, $0-40
 loop1:
 	VMOVUPD (CX)(SI*1), Y0
 	VSUBPD  (DX)(SI*1), Y0, Y0
-	VMAXPD  pool<>+64(SB), Y0, Y0
+	VMAXPD  pool<>+0(SB), Y0, Y0
 	VSUBPD  (AX)(SI*1), Y0, Y1
 	VMOVUPD Y0, (AX)(SI*1)
 	VADDPD  (BX)(SI*1), Y1, Y1
@@ -7949,172 +3930,4191 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func pad64AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) (ret int)
+// Requires: AVX
+TEXT ·pad64AVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSD fill+48(FP), Y0
+	VBROADCASTSD lo+56(FP), Y1
+	VBROADCASTSD hi+64(FP), Y2
+	VMOVUPD      pool<>+672(SB), Y3
+	VBROADCASTSD tail+40(FP), Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VANDNPD      Y0, Y3, Y0
+	VMOVUPD      pool<>+704(SB), Y8
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), BX
+	MOVQ         pitch+24(FP), CX
+	ADDQ         $-32, CX
+	MOVQ         $+0, DX
+
+loop1:
+	CMPQ CX, $+0
+	JEQ  partial2
+	MOVQ $+0, SI
+
+loop3:
+	VMOVUPD (BX)(SI*1), Y5
+	VCMPPD  $0x12, Y5, Y1, Y6
+	VCMPPD  $0x12, Y2, Y5, Y7
+	VANDPD  Y7, Y6, Y6
+	VANDPD  Y6, Y8, Y8
+	VMOVUPD Y5, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, CX
+	JLT     loop3
+
+partial2:
+	VANDPD    (BX)(CX*1), Y3, Y5
+	VCMPPD    $0x12, Y5, Y1, Y6
+	VCMPPD    $0x12, Y2, Y5, Y7
+	VANDPD    Y7, Y6, Y6
+	VANDPD    Y6, Y8, Y8
+	VORPD     Y0, Y5, Y5
+	VMOVUPD   Y5, (AX)(CX*1)
+	ADDQ      pitch+24(FP), AX
+	ADDQ      srcPitch+32(FP), BX
+	ADDQ      $+1, DX
+	CMPQ      DX, rows+16(FP)
+	JLT       loop1
+	VCMPPD    $0x00, pool<>+0(SB), Y8, Y8
+	VMOVMSKPD Y8, DX
+	MOVQ      DX, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func centre64AVX2(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+// Requires: AVX
+TEXT ·centre64AVX2(SB), NOSPLIT, $0-32
+	MOVQ x+0(FP), AX
+	MOVQ top+8(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	VMOVUPD pool<>+608(SB), Y0
+	MOVQ    $+0, DX
+
+loop2:
+	VMAXPD     (AX)(DX*1), Y0, Y0
+	ADDQ       $+32, DX
+	CMPQ       DX, pitch+24(FP)
+	JLT        loop2
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	VMOVSD     X0, (BX)
+	VMAXPD     pool<>+736(SB), Y0, Y0
+	MOVQ       $+0, DX
+
+loop3:
+	VMOVUPD (AX)(DX*1), Y1
+	VSUBPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, pitch+24(FP)
+	JLT     loop3
+	ADDQ    pitch+24(FP), AX
+	ADDQ    $+8, BX
+	ADDQ    $+1, CX
+	CMPQ    CX, rows+16(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func exp64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
+	MOVQ $+0, AX
+
+choose1:
+	MOVQ        pitch+16(FP), BX
+	SUBQ        AX, BX
+	CMPQ        BX, $+96
+	JGE         width3_3
+	CMPQ        BX, $+64
+	JGE         width2_4
+	MOVQ        src+8(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     (BX), Y0
+	VMAXPD      pool<>+32(SB), Y0, Y0
+	VMOVUPD     pool<>+64(SB), Y1
+	VFMADD231PD pool<>+96(SB), Y0, Y1
+	VSUBPD      pool<>+64(SB), Y1, Y2
+	VFMADD231PD pool<>+128(SB), Y2, Y0
+	VFMADD231PD pool<>+160(SB), Y2, Y0
+	VMOVUPD     pool<>+192(SB), Y2
+	VFMADD213PD pool<>+224(SB), Y0, Y2
+	VFMADD213PD pool<>+256(SB), Y0, Y2
+	VFMADD213PD pool<>+288(SB), Y0, Y2
+	VFMADD213PD pool<>+320(SB), Y0, Y2
+	VFMADD213PD pool<>+352(SB), Y0, Y2
+	VFMADD213PD pool<>+384(SB), Y0, Y2
+	VFMADD213PD pool<>+416(SB), Y0, Y2
+	VFMADD213PD pool<>+448(SB), Y0, Y2
+	VFMADD213PD pool<>+480(SB), Y0, Y2
+	VFMADD213PD pool<>+512(SB), Y0, Y2
+	VFMADD213PD pool<>+544(SB), Y0, Y2
+	VFMADD213PD pool<>+544(SB), Y0, Y2
+	VPSLLQ      $0x34, Y1, Y1
+	VMULPD      Y1, Y2, Y0
+	MOVQ        dst+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	ADDQ        $+32, AX
+	CMPQ        AX, pitch+16(FP)
+	JLT         choose1
+	JMP         covered2
+
+width2_4:
+	MOVQ        src+8(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     (BX), Y0
+	VMOVUPD     32(BX), Y1
+	VMAXPD      pool<>+32(SB), Y0, Y0
+	VMOVUPD     pool<>+64(SB), Y2
+	VFMADD231PD pool<>+96(SB), Y0, Y2
+	VMAXPD      pool<>+32(SB), Y1, Y1
+	VMOVUPD     pool<>+64(SB), Y3
+	VFMADD231PD pool<>+96(SB), Y1, Y3
+	VSUBPD      pool<>+64(SB), Y2, Y4
+	VSUBPD      pool<>+64(SB), Y3, Y5
+	VFMADD231PD pool<>+128(SB), Y4, Y0
+	VFMADD231PD pool<>+128(SB), Y5, Y1
+	VFMADD231PD pool<>+160(SB), Y4, Y0
+	VFMADD231PD pool<>+160(SB), Y5, Y1
+	VMOVUPD     pool<>+192(SB), Y4
+	VMOVUPD     pool<>+192(SB), Y5
+	VFMADD213PD pool<>+224(SB), Y0, Y4
+	VFMADD213PD pool<>+224(SB), Y1, Y5
+	VFMADD213PD pool<>+256(SB), Y0, Y4
+	VFMADD213PD pool<>+256(SB), Y1, Y5
+	VFMADD213PD pool<>+288(SB), Y0, Y4
+	VFMADD213PD pool<>+288(SB), Y1, Y5
+	VFMADD213PD pool<>+320(SB), Y0, Y4
+	VFMADD213PD pool<>+320(SB), Y1, Y5
+	VFMADD213PD pool<>+352(SB), Y0, Y4
+	VFMADD213PD pool<>+352(SB), Y1, Y5
+	VFMADD213PD pool<>+384(SB), Y0, Y4
+	VFMADD213PD pool<>+384(SB), Y1, Y5
+	VFMADD213PD pool<>+416(SB), Y0, Y4
+	VFMADD213PD pool<>+416(SB), Y1, Y5
+	VFMADD213PD pool<>+448(SB), Y0, Y4
+	VFMADD213PD pool<>+448(SB), Y1, Y5
+	VFMADD213PD pool<>+480(SB), Y0, Y4
+	VFMADD213PD pool<>+480(SB), Y1, Y5
+	VFMADD213PD pool<>+512(SB), Y0, Y4
+	VFMADD213PD pool<>+512(SB), Y1, Y5
+	VFMADD213PD pool<>+544(SB), Y0, Y4
+	VFMADD213PD pool<>+544(SB), Y1, Y5
+	VFMADD213PD pool<>+544(SB), Y0, Y4
+	VFMADD213PD pool<>+544(SB), Y1, Y5
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y4, Y0
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y5, Y1
+	MOVQ        dst+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	ADDQ        $+64, AX
+	CMPQ        AX, pitch+16(FP)
+	JLT         choose1
+	JMP         covered2
+
+width3_3:
+	MOVQ        src+8(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     (BX), Y0
+	VMOVUPD     32(BX), Y1
+	VMOVUPD     64(BX), Y2
+	VMAXPD      pool<>+32(SB), Y0, Y0
+	VMOVUPD     pool<>+64(SB), Y3
+	VFMADD231PD pool<>+96(SB), Y0, Y3
+	VMAXPD      pool<>+32(SB), Y1, Y1
+	VMOVUPD     pool<>+64(SB), Y4
+	VFMADD231PD pool<>+96(SB), Y1, Y4
+	VMAXPD      pool<>+32(SB), Y2, Y2
+	VMOVUPD     pool<>+64(SB), Y5
+	VFMADD231PD pool<>+96(SB), Y2, Y5
+	VSUBPD      pool<>+64(SB), Y3, Y6
+	VSUBPD      pool<>+64(SB), Y4, Y7
+	VSUBPD      pool<>+64(SB), Y5, Y8
+	VFMADD231PD pool<>+128(SB), Y6, Y0
+	VFMADD231PD pool<>+128(SB), Y7, Y1
+	VFMADD231PD pool<>+128(SB), Y8, Y2
+	VFMADD231PD pool<>+160(SB), Y6, Y0
+	VFMADD231PD pool<>+160(SB), Y7, Y1
+	VFMADD231PD pool<>+160(SB), Y8, Y2
+	VMOVUPD     pool<>+192(SB), Y6
+	VMOVUPD     pool<>+192(SB), Y7
+	VMOVUPD     pool<>+192(SB), Y8
+	VFMADD213PD pool<>+224(SB), Y0, Y6
+	VFMADD213PD pool<>+224(SB), Y1, Y7
+	VFMADD213PD pool<>+224(SB), Y2, Y8
+	VFMADD213PD pool<>+256(SB), Y0, Y6
+	VFMADD213PD pool<>+256(SB), Y1, Y7
+	VFMADD213PD pool<>+256(SB), Y2, Y8
+	VFMADD213PD pool<>+288(SB), Y0, Y6
+	VFMADD213PD pool<>+288(SB), Y1, Y7
+	VFMADD213PD pool<>+288(SB), Y2, Y8
+	VFMADD213PD pool<>+320(SB), Y0, Y6
+	VFMADD213PD pool<>+320(SB), Y1, Y7
+	VFMADD213PD pool<>+320(SB), Y2, Y8
+	VFMADD213PD pool<>+352(SB), Y0, Y6
+	VFMADD213PD pool<>+352(SB), Y1, Y7
+	VFMADD213PD pool<>+352(SB), Y2, Y8
+	VFMADD213PD pool<>+384(SB), Y0, Y6
+	VFMADD213PD pool<>+384(SB), Y1, Y7
+	VFMADD213PD pool<>+384(SB), Y2, Y8
+	VFMADD213PD pool<>+416(SB), Y0, Y6
+	VFMADD213PD pool<>+416(SB), Y1, Y7
+	VFMADD213PD pool<>+416(SB), Y2, Y8
+	VFMADD213PD pool<>+448(SB), Y0, Y6
+	VFMADD213PD pool<>+448(SB), Y1, Y7
+	VFMADD213PD pool<>+448(SB), Y2, Y8
+	VFMADD213PD pool<>+480(SB), Y0, Y6
+	VFMADD213PD pool<>+480(SB), Y1, Y7
+	VFMADD213PD pool<>+480(SB), Y2, Y8
+	VFMADD213PD pool<>+512(SB), Y0, Y6
+	VFMADD213PD pool<>+512(SB), Y1, Y7
+	VFMADD213PD pool<>+512(SB), Y2, Y8
+	VFMADD213PD pool<>+544(SB), Y0, Y6
+	VFMADD213PD pool<>+544(SB), Y1, Y7
+	VFMADD213PD pool<>+544(SB), Y2, Y8
+	VFMADD213PD pool<>+544(SB), Y0, Y6
+	VFMADD213PD pool<>+544(SB), Y1, Y7
+	VFMADD213PD pool<>+544(SB), Y2, Y8
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y6, Y0
+	VPSLLQ      $0x34, Y4, Y4
+	VMULPD      Y4, Y7, Y1
+	VPSLLQ      $0x34, Y5, Y5
+	VMULPD      Y5, Y8, Y2
+	MOVQ        dst+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	VMOVUPD     Y2, 64(CX)
+	ADDQ        $+96, AX
+	CMPQ        AX, pitch+16(FP)
+	JLT         choose1
+
+covered2:
+	VZEROUPPER
+	RET
+
+// func log64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+// Requires: AVX, AVX2
+TEXT ·log64AVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	VMOVUPD (BX)(CX*1), Y0
+	VCMPPD  $0x00, pool<>+0(SB), Y0, Y5
+	VCMPPD  $0x11, pool<>+768(SB), Y0, Y4
+	VANDPD  pool<>+800(SB), Y4, Y2
+	VMAXPD  pool<>+544(SB), Y2, Y2
+	VMULPD  Y2, Y0, Y0
+	VANDPD  pool<>+832(SB), Y4, Y4
+	VPADDQ  pool<>+864(SB), Y0, Y1
+	VPSRLQ  $0x34, Y1, Y1
+	VPSLLQ  $0x34, Y1, Y2
+	VPSUBQ  Y2, Y0, Y0
+	VPADDQ  pool<>+544(SB), Y0, Y0
+	VSUBPD  pool<>+544(SB), Y0, Y0
+	VORPD   pool<>+800(SB), Y1, Y1
+	VSUBPD  pool<>+896(SB), Y1, Y1
+	VSUBPD  Y4, Y1, Y1
+	VADDPD  pool<>+928(SB), Y0, Y2
+	VDIVPD  Y2, Y0, Y2
+	VMULPD  Y2, Y2, Y3
+	VMOVUPD pool<>+0(SB), Y4
+	VADDPD  pool<>+960(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+992(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1024(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1056(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1088(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1120(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1152(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1184(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1216(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  pool<>+1248(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VSUBPD  Y4, Y0, Y4
+	VMULPD  Y2, Y4, Y4
+	VSUBPD  Y4, Y0, Y0
+	VMULPD  pool<>+1280(SB), Y1, Y4
+	VADDPD  Y4, Y0, Y0
+	VMULPD  pool<>+1312(SB), Y1, Y4
+	VADDPD  Y4, Y0, Y0
+	VANDPD  pool<>+608(SB), Y5, Y5
+	VADDPD  Y5, Y0, Y0
+	VMOVUPD Y0, (AX)(CX*1)
+	ADDQ    $+32, CX
+	CMPQ    CX, pitch+16(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func add64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+// Requires: AVX
+TEXT ·add64AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	VMOVUPD (BX)(DX*1), Y0
+	VADDPD  (CX)(DX*1), Y0, Y0
+	VMOVUPD Y0, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, pitch+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func mul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+// Requires: AVX
+TEXT ·mul64AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	VMOVUPD (BX)(DX*1), Y0
+	VMULPD  (CX)(DX*1), Y0, Y0
+	VMOVUPD Y0, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, pitch+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func maxPlus64AVX2(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+// Requires: AVX
+TEXT ·maxPlus64AVX2(SB), NOSPLIT, $0-40
+	MOVQ delta+0(FP), AX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ $+0, CX
+
+choose2:
+	MOVQ    pitch+32(FP), DX
+	SUBQ    CX, DX
+	CMPQ    DX, $+384
+	JGE     width12_4
+	CMPQ    DX, $+256
+	JGE     width8_5
+	CMPQ    DX, $+192
+	JGE     width6_6
+	CMPQ    DX, $+160
+	JGE     width5_7
+	CMPQ    DX, $+128
+	JGE     width4_8
+	CMPQ    DX, $+96
+	JGE     width3_9
+	CMPQ    DX, $+64
+	JGE     width2_10
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+4
+	JLT     rowsDone12
+
+rows11:
+	VBROADCASTSD (DX), Y4
+	VADDPD       (SI), Y4, Y5
+	VMAXPD       Y5, Y0, Y0
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Y4
+	VADDPD       (SI), Y4, Y5
+	VMAXPD       Y5, Y1, Y1
+	ADDQ         R8, SI
+	VBROADCASTSD 16(DX), Y4
+	VADDPD       (SI), Y4, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         R8, SI
+	VBROADCASTSD 24(DX), Y4
+	VADDPD       (SI), Y4, Y5
+	VMAXPD       Y5, Y3, Y3
+	ADDQ         R8, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          rows11
+
+rowsDone12:
+	CMPQ DI, $+1
+	JLT  rowsDone14
+
+rows13:
+	VBROADCASTSD (DX), Y4
+	VADDPD       (SI), Y4, Y5
+	VMAXPD       Y5, Y0, Y0
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows13
+
+rowsDone14:
+	VMAXPD  Y2, Y0, Y0
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Y0, Y0
+	VMOVUPD Y0, (DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width2_10:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+4
+	JLT     rowsDone16
+
+rows15:
+	VBROADCASTSD (DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y0, Y0
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y1, Y1
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y2, Y2
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y3, Y3
+	ADDQ         R8, SI
+	VBROADCASTSD 16(DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y4, Y4
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y5, Y5
+	ADDQ         R8, SI
+	VBROADCASTSD 24(DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y6, Y6
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y7, Y7
+	ADDQ         R8, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          rows15
+
+rowsDone16:
+	CMPQ DI, $+1
+	JLT  rowsDone18
+
+rows17:
+	VBROADCASTSD (DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y0, Y0
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y1, Y1
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows17
+
+rowsDone18:
+	VMAXPD  Y4, Y0, Y0
+	VMAXPD  Y5, Y1, Y1
+	VMAXPD  Y6, Y2, Y2
+	VMAXPD  Y7, Y3, Y3
+	VMAXPD  Y2, Y0, Y0
+	VMAXPD  Y3, Y1, Y1
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Y0, Y0
+	VADDPD  32(DX), Y1, Y1
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width3_9:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	VMOVUPD Y0, Y10
+	VMOVUPD Y0, Y11
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+4
+	JLT     rowsDone20
+
+rows19:
+	VBROADCASTSD (DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y0, Y0
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y1, Y1
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y2, Y2
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y3, Y3
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y4, Y4
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y5, Y5
+	ADDQ         R8, SI
+	VBROADCASTSD 16(DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y6, Y6
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y7, Y7
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y8, Y8
+	ADDQ         R8, SI
+	VBROADCASTSD 24(DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y9, Y9
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y10, Y10
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y11, Y11
+	ADDQ         R8, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          rows19
+
+rowsDone20:
+	CMPQ DI, $+1
+	JLT  rowsDone22
+
+rows21:
+	VBROADCASTSD (DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y0, Y0
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y1, Y1
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y2, Y2
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows21
+
+rowsDone22:
+	VMAXPD  Y6, Y0, Y0
+	VMAXPD  Y7, Y1, Y1
+	VMAXPD  Y8, Y2, Y2
+	VMAXPD  Y9, Y3, Y3
+	VMAXPD  Y10, Y4, Y4
+	VMAXPD  Y11, Y5, Y5
+	VMAXPD  Y3, Y0, Y0
+	VMAXPD  Y4, Y1, Y1
+	VMAXPD  Y5, Y2, Y2
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Y0, Y0
+	VADDPD  32(DX), Y1, Y1
+	VADDPD  64(DX), Y2, Y2
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)
+	ADDQ    $+96, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width4_8:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+2
+	JLT     rowsDone24
+
+rows23:
+	VBROADCASTSD (DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y0, Y0
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y1, Y1
+	VADDPD       64(SI), Y8, Y9
+	VMAXPD       Y9, Y2, Y2
+	VADDPD       96(SI), Y8, Y9
+	VMAXPD       Y9, Y3, Y3
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y4, Y4
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y5, Y5
+	VADDPD       64(SI), Y8, Y9
+	VMAXPD       Y9, Y6, Y6
+	VADDPD       96(SI), Y8, Y9
+	VMAXPD       Y9, Y7, Y7
+	ADDQ         R8, SI
+	ADDQ         $+16, DX
+	SUBQ         $+2, DI
+	CMPQ         DI, $+2
+	JGE          rows23
+
+rowsDone24:
+	CMPQ DI, $+1
+	JLT  rowsDone26
+
+rows25:
+	VBROADCASTSD (DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y0, Y0
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y1, Y1
+	VADDPD       64(SI), Y8, Y9
+	VMAXPD       Y9, Y2, Y2
+	VADDPD       96(SI), Y8, Y9
+	VMAXPD       Y9, Y3, Y3
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows25
+
+rowsDone26:
+	VMAXPD  Y4, Y0, Y0
+	VMAXPD  Y5, Y1, Y1
+	VMAXPD  Y6, Y2, Y2
+	VMAXPD  Y7, Y3, Y3
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Y0, Y0
+	VADDPD  32(DX), Y1, Y1
+	VADDPD  64(DX), Y2, Y2
+	VADDPD  96(DX), Y3, Y3
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)
+	VMOVUPD Y3, 96(DX)
+	ADDQ    $+128, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width5_7:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+2
+	JLT     rowsDone28
+
+rows27:
+	VBROADCASTSD (DX), Y10
+	VADDPD       (SI), Y10, Y11
+	VMAXPD       Y11, Y0, Y0
+	VADDPD       32(SI), Y10, Y11
+	VMAXPD       Y11, Y1, Y1
+	VADDPD       64(SI), Y10, Y11
+	VMAXPD       Y11, Y2, Y2
+	VADDPD       96(SI), Y10, Y11
+	VMAXPD       Y11, Y3, Y3
+	VADDPD       128(SI), Y10, Y11
+	VMAXPD       Y11, Y4, Y4
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Y10
+	VADDPD       (SI), Y10, Y11
+	VMAXPD       Y11, Y5, Y5
+	VADDPD       32(SI), Y10, Y11
+	VMAXPD       Y11, Y6, Y6
+	VADDPD       64(SI), Y10, Y11
+	VMAXPD       Y11, Y7, Y7
+	VADDPD       96(SI), Y10, Y11
+	VMAXPD       Y11, Y8, Y8
+	VADDPD       128(SI), Y10, Y11
+	VMAXPD       Y11, Y9, Y9
+	ADDQ         R8, SI
+	ADDQ         $+16, DX
+	SUBQ         $+2, DI
+	CMPQ         DI, $+2
+	JGE          rows27
+
+rowsDone28:
+	CMPQ DI, $+1
+	JLT  rowsDone30
+
+rows29:
+	VBROADCASTSD (DX), Y10
+	VADDPD       (SI), Y10, Y11
+	VMAXPD       Y11, Y0, Y0
+	VADDPD       32(SI), Y10, Y11
+	VMAXPD       Y11, Y1, Y1
+	VADDPD       64(SI), Y10, Y11
+	VMAXPD       Y11, Y2, Y2
+	VADDPD       96(SI), Y10, Y11
+	VMAXPD       Y11, Y3, Y3
+	VADDPD       128(SI), Y10, Y11
+	VMAXPD       Y11, Y4, Y4
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows29
+
+rowsDone30:
+	VMAXPD  Y5, Y0, Y0
+	VMAXPD  Y6, Y1, Y1
+	VMAXPD  Y7, Y2, Y2
+	VMAXPD  Y8, Y3, Y3
+	VMAXPD  Y9, Y4, Y4
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Y0, Y0
+	VADDPD  32(DX), Y1, Y1
+	VADDPD  64(DX), Y2, Y2
+	VADDPD  96(DX), Y3, Y3
+	VADDPD  128(DX), Y4, Y4
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)
+	VMOVUPD Y3, 96(DX)
+	VMOVUPD Y4, 128(DX)
+	ADDQ    $+160, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width6_6:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	VMOVUPD Y0, Y10
+	VMOVUPD Y0, Y11
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+2
+	JLT     rowsDone32
+
+rows31:
+	VBROADCASTSD (DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y0, Y0
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y1, Y1
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y2, Y2
+	VADDPD       96(SI), Y12, Y13
+	VMAXPD       Y13, Y3, Y3
+	VADDPD       128(SI), Y12, Y13
+	VMAXPD       Y13, Y4, Y4
+	VADDPD       160(SI), Y12, Y13
+	VMAXPD       Y13, Y5, Y5
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y6, Y6
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y7, Y7
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y8, Y8
+	VADDPD       96(SI), Y12, Y13
+	VMAXPD       Y13, Y9, Y9
+	VADDPD       128(SI), Y12, Y13
+	VMAXPD       Y13, Y10, Y10
+	VADDPD       160(SI), Y12, Y13
+	VMAXPD       Y13, Y11, Y11
+	ADDQ         R8, SI
+	ADDQ         $+16, DX
+	SUBQ         $+2, DI
+	CMPQ         DI, $+2
+	JGE          rows31
+
+rowsDone32:
+	CMPQ DI, $+1
+	JLT  rowsDone34
+
+rows33:
+	VBROADCASTSD (DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y0, Y0
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y1, Y1
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y2, Y2
+	VADDPD       96(SI), Y12, Y13
+	VMAXPD       Y13, Y3, Y3
+	VADDPD       128(SI), Y12, Y13
+	VMAXPD       Y13, Y4, Y4
+	VADDPD       160(SI), Y12, Y13
+	VMAXPD       Y13, Y5, Y5
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows33
+
+rowsDone34:
+	VMAXPD  Y6, Y0, Y0
+	VMAXPD  Y7, Y1, Y1
+	VMAXPD  Y8, Y2, Y2
+	VMAXPD  Y9, Y3, Y3
+	VMAXPD  Y10, Y4, Y4
+	VMAXPD  Y11, Y5, Y5
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Y0, Y0
+	VADDPD  32(DX), Y1, Y1
+	VADDPD  64(DX), Y2, Y2
+	VADDPD  96(DX), Y3, Y3
+	VADDPD  128(DX), Y4, Y4
+	VADDPD  160(DX), Y5, Y5
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)
+	VMOVUPD Y3, 96(DX)
+	VMOVUPD Y4, 128(DX)
+	VMOVUPD Y5, 160(DX)
+	ADDQ    $+192, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width8_5:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+
+rows35:
+	VBROADCASTSD (DX), Y8
+	VADDPD       (SI), Y8, Y9
+	VMAXPD       Y9, Y0, Y0
+	VADDPD       32(SI), Y8, Y9
+	VMAXPD       Y9, Y1, Y1
+	VADDPD       64(SI), Y8, Y9
+	VMAXPD       Y9, Y2, Y2
+	VADDPD       96(SI), Y8, Y9
+	VMAXPD       Y9, Y3, Y3
+	VADDPD       128(SI), Y8, Y9
+	VMAXPD       Y9, Y4, Y4
+	VADDPD       160(SI), Y8, Y9
+	VMAXPD       Y9, Y5, Y5
+	VADDPD       192(SI), Y8, Y9
+	VMAXPD       Y9, Y6, Y6
+	VADDPD       224(SI), Y8, Y9
+	VMAXPD       Y9, Y7, Y7
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows35
+	MOVQ         pitch+32(FP), DX
+	ADDQ         AX, DX
+	ADDQ         CX, DX
+	VADDPD       (DX), Y0, Y0
+	VADDPD       32(DX), Y1, Y1
+	VADDPD       64(DX), Y2, Y2
+	VADDPD       96(DX), Y3, Y3
+	VADDPD       128(DX), Y4, Y4
+	VADDPD       160(DX), Y5, Y5
+	VADDPD       192(DX), Y6, Y6
+	VADDPD       224(DX), Y7, Y7
+	VMOVUPD      Y0, (DX)
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      Y3, 96(DX)
+	VMOVUPD      Y4, 128(DX)
+	VMOVUPD      Y5, 160(DX)
+	VMOVUPD      Y6, 192(DX)
+	VMOVUPD      Y7, 224(DX)
+	ADDQ         $+256, CX
+	CMPQ         CX, pitch+32(FP)
+	JLT          choose2
+	JMP          covered3
+
+width12_4:
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	VMOVUPD Y0, Y10
+	VMOVUPD Y0, Y11
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+
+rows37:
+	VBROADCASTSD (DX), Y12
+	VADDPD       (SI), Y12, Y13
+	VMAXPD       Y13, Y0, Y0
+	VADDPD       32(SI), Y12, Y13
+	VMAXPD       Y13, Y1, Y1
+	VADDPD       64(SI), Y12, Y13
+	VMAXPD       Y13, Y2, Y2
+	VADDPD       96(SI), Y12, Y13
+	VMAXPD       Y13, Y3, Y3
+	VADDPD       128(SI), Y12, Y13
+	VMAXPD       Y13, Y4, Y4
+	VADDPD       160(SI), Y12, Y13
+	VMAXPD       Y13, Y5, Y5
+	VADDPD       192(SI), Y12, Y13
+	VMAXPD       Y13, Y6, Y6
+	VADDPD       224(SI), Y12, Y13
+	VMAXPD       Y13, Y7, Y7
+	VADDPD       256(SI), Y12, Y13
+	VMAXPD       Y13, Y8, Y8
+	VADDPD       288(SI), Y12, Y13
+	VMAXPD       Y13, Y9, Y9
+	VADDPD       320(SI), Y12, Y13
+	VMAXPD       Y13, Y10, Y10
+	VADDPD       352(SI), Y12, Y13
+	VMAXPD       Y13, Y11, Y11
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows37
+	MOVQ         pitch+32(FP), DX
+	ADDQ         AX, DX
+	ADDQ         CX, DX
+	VADDPD       (DX), Y0, Y0
+	VADDPD       32(DX), Y1, Y1
+	VADDPD       64(DX), Y2, Y2
+	VADDPD       96(DX), Y3, Y3
+	VADDPD       128(DX), Y4, Y4
+	VADDPD       160(DX), Y5, Y5
+	VADDPD       192(DX), Y6, Y6
+	VADDPD       224(DX), Y7, Y7
+	VADDPD       256(DX), Y8, Y8
+	VADDPD       288(DX), Y9, Y9
+	VADDPD       320(DX), Y10, Y10
+	VADDPD       352(DX), Y11, Y11
+	VMOVUPD      Y0, (DX)
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      Y3, 96(DX)
+	VMOVUPD      Y4, 128(DX)
+	VMOVUPD      Y5, 160(DX)
+	VMOVUPD      Y6, 192(DX)
+	VMOVUPD      Y7, 224(DX)
+	VMOVUPD      Y8, 256(DX)
+	VMOVUPD      Y9, 288(DX)
+	VMOVUPD      Y10, 320(DX)
+	VMOVUPD      Y11, 352(DX)
+	ADDQ         $+384, CX
+	CMPQ         CX, pitch+32(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ pitch+32(FP), AX
+	ADDQ $+1, BX
+	CMPQ BX, steps+16(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+// Requires: AVX, BMI
+TEXT ·backtrace64AVX2(SB), NOSPLIT, $0-48
+	MOVQ $+0, AX
+
+loop1:
+	MOVQ steps+24(FP), BX
+	ADDQ $-1, BX
+	SUBQ AX, BX
+	MOVQ $+0, CX
+
+loop2:
+	MOVQ    BX, DX
+	IMUL3Q  $+8, DX, DX
+	ADDQ    path+0(FP), DX
+	MOVQ    8(DX), SI
+	IMULQ   pitch+40(FP), SI
+	ADDQ    into+16(FP), SI
+	MOVQ    BX, DI
+	IMULQ   pitch+40(FP), DI
+	ADDQ    delta+8(FP), DI
+	VMOVUPD pool<>+608(SB), Y0
+	MOVQ    $+0, R9
+
+choose4:
+	MOVQ    pitch+40(FP), R10
+	SUBQ    R9, R10
+	CMPQ    R10, $+384
+	JGE     width12_6
+	CMPQ    R10, $+256
+	JGE     width8_7
+	CMPQ    R10, $+192
+	JGE     width6_8
+	CMPQ    R10, $+160
+	JGE     width5_9
+	CMPQ    R10, $+128
+	JGE     width4_10
+	CMPQ    R10, $+96
+	JGE     width3_11
+	CMPQ    R10, $+64
+	JGE     width2_12
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+32, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width2_12:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+64, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width3_11:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	VMOVUPD 64(R10), Y3
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VADDPD  64(R11), Y3, Y3
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+96, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width4_10:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	VMOVUPD 64(R10), Y3
+	VMOVUPD 96(R10), Y4
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VADDPD  64(R11), Y3, Y3
+	VADDPD  96(R11), Y4, Y4
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y4, Y2, Y2
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+128, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width5_9:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	VMOVUPD 64(R10), Y3
+	VMOVUPD 96(R10), Y4
+	VMOVUPD 128(R10), Y5
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VADDPD  64(R11), Y3, Y3
+	VADDPD  96(R11), Y4, Y4
+	VADDPD  128(R11), Y5, Y5
+	VMAXPD  Y4, Y1, Y1
+	VMAXPD  Y5, Y2, Y2
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+160, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width6_8:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	VMOVUPD 64(R10), Y3
+	VMOVUPD 96(R10), Y4
+	VMOVUPD 128(R10), Y5
+	VMOVUPD 160(R10), Y6
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VADDPD  64(R11), Y3, Y3
+	VADDPD  96(R11), Y4, Y4
+	VADDPD  128(R11), Y5, Y5
+	VADDPD  160(R11), Y6, Y6
+	VMAXPD  Y4, Y1, Y1
+	VMAXPD  Y5, Y2, Y2
+	VMAXPD  Y6, Y3, Y3
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+192, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width8_7:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	VMOVUPD 64(R10), Y3
+	VMOVUPD 96(R10), Y4
+	VMOVUPD 128(R10), Y5
+	VMOVUPD 160(R10), Y6
+	VMOVUPD 192(R10), Y7
+	VMOVUPD 224(R10), Y8
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VADDPD  64(R11), Y3, Y3
+	VADDPD  96(R11), Y4, Y4
+	VADDPD  128(R11), Y5, Y5
+	VADDPD  160(R11), Y6, Y6
+	VADDPD  192(R11), Y7, Y7
+	VADDPD  224(R11), Y8, Y8
+	VMAXPD  Y5, Y1, Y1
+	VMAXPD  Y6, Y2, Y2
+	VMAXPD  Y7, Y3, Y3
+	VMAXPD  Y8, Y4, Y4
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y4, Y2, Y2
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+256, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width12_6:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y1
+	VMOVUPD 32(R10), Y2
+	VMOVUPD 64(R10), Y3
+	VMOVUPD 96(R10), Y4
+	VMOVUPD 128(R10), Y5
+	VMOVUPD 160(R10), Y6
+	VMOVUPD 192(R10), Y7
+	VMOVUPD 224(R10), Y8
+	VMOVUPD 256(R10), Y9
+	VMOVUPD 288(R10), Y10
+	VMOVUPD 320(R10), Y11
+	VMOVUPD 352(R10), Y12
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Y1, Y1
+	VADDPD  32(R11), Y2, Y2
+	VADDPD  64(R11), Y3, Y3
+	VADDPD  96(R11), Y4, Y4
+	VADDPD  128(R11), Y5, Y5
+	VADDPD  160(R11), Y6, Y6
+	VADDPD  192(R11), Y7, Y7
+	VADDPD  224(R11), Y8, Y8
+	VADDPD  256(R11), Y9, Y9
+	VADDPD  288(R11), Y10, Y10
+	VADDPD  320(R11), Y11, Y11
+	VADDPD  352(R11), Y12, Y12
+	VMAXPD  Y7, Y1, Y1
+	VMAXPD  Y8, Y2, Y2
+	VMAXPD  Y9, Y3, Y3
+	VMAXPD  Y10, Y4, Y4
+	VMAXPD  Y11, Y5, Y5
+	VMAXPD  Y12, Y6, Y6
+	VMAXPD  Y4, Y1, Y1
+	VMAXPD  Y5, Y2, Y2
+	VMAXPD  Y6, Y3, Y3
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $+384, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+
+covered5:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	MOVQ       $+0, R9
+
+choose13:
+	MOVQ      pitch+40(FP), R10
+	SUBQ      R9, R10
+	CMPQ      R10, $+384
+	JGE       width12_15
+	CMPQ      R10, $+256
+	JGE       width8_16
+	CMPQ      R10, $+192
+	JGE       width6_17
+	CMPQ      R10, $+160
+	JGE       width5_18
+	CMPQ      R10, $+128
+	JGE       width4_19
+	CMPQ      R10, $+96
+	JGE       width3_20
+	CMPQ      R10, $+64
+	JGE       width2_21
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	CMPQ      R8, $+0
+	JEQ       none22
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none22:
+	ADDQ $+32, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width2_21:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none23
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none23:
+	ADDQ $+64, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width3_20:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	VMOVUPD   64(R10), Y3
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VADDPD    64(R11), Y3, Y3
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMOVMSKPD Y3, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none24
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none24:
+	ADDQ $+96, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width4_19:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	VMOVUPD   64(R10), Y3
+	VMOVUPD   96(R10), Y4
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VADDPD    64(R11), Y3, Y3
+	VADDPD    96(R11), Y4, Y4
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMOVMSKPD Y3, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMOVMSKPD Y4, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none25
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none25:
+	ADDQ $+128, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width5_18:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	VMOVUPD   64(R10), Y3
+	VMOVUPD   96(R10), Y4
+	VMOVUPD   128(R10), Y5
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VADDPD    64(R11), Y3, Y3
+	VADDPD    96(R11), Y4, Y4
+	VADDPD    128(R11), Y5, Y5
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMOVMSKPD Y3, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMOVMSKPD Y4, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none26
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none26:
+	ADDQ $+160, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width6_17:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	VMOVUPD   64(R10), Y3
+	VMOVUPD   96(R10), Y4
+	VMOVUPD   128(R10), Y5
+	VMOVUPD   160(R10), Y6
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VADDPD    64(R11), Y3, Y3
+	VADDPD    96(R11), Y4, Y4
+	VADDPD    128(R11), Y5, Y5
+	VADDPD    160(R11), Y6, Y6
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMOVMSKPD Y3, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMOVMSKPD Y4, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x14, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none27
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none27:
+	ADDQ $+192, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width8_16:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	VMOVUPD   64(R10), Y3
+	VMOVUPD   96(R10), Y4
+	VMOVUPD   128(R10), Y5
+	VMOVUPD   160(R10), Y6
+	VMOVUPD   192(R10), Y7
+	VMOVUPD   224(R10), Y8
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VADDPD    64(R11), Y3, Y3
+	VADDPD    96(R11), Y4, Y4
+	VADDPD    128(R11), Y5, Y5
+	VADDPD    160(R11), Y6, Y6
+	VADDPD    192(R11), Y7, Y7
+	VADDPD    224(R11), Y8, Y8
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMOVMSKPD Y3, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMOVMSKPD Y4, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x14, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VMOVMSKPD Y7, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VMOVMSKPD Y8, R12
+	SHLQ      $0x1c, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none28
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none28:
+	ADDQ $+256, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+	JMP  covered14
+
+width12_15:
+	MOVQ      DI, R10
+	ADDQ      R9, R10
+	VMOVUPD   (R10), Y1
+	VMOVUPD   32(R10), Y2
+	VMOVUPD   64(R10), Y3
+	VMOVUPD   96(R10), Y4
+	VMOVUPD   128(R10), Y5
+	VMOVUPD   160(R10), Y6
+	VMOVUPD   192(R10), Y7
+	VMOVUPD   224(R10), Y8
+	VMOVUPD   256(R10), Y9
+	VMOVUPD   288(R10), Y10
+	VMOVUPD   320(R10), Y11
+	VMOVUPD   352(R10), Y12
+	MOVQ      SI, R11
+	ADDQ      R9, R11
+	VADDPD    (R11), Y1, Y1
+	VADDPD    32(R11), Y2, Y2
+	VADDPD    64(R11), Y3, Y3
+	VADDPD    96(R11), Y4, Y4
+	VADDPD    128(R11), Y5, Y5
+	VADDPD    160(R11), Y6, Y6
+	VADDPD    192(R11), Y7, Y7
+	VADDPD    224(R11), Y8, Y8
+	VADDPD    256(R11), Y9, Y9
+	VADDPD    288(R11), Y10, Y10
+	VADDPD    320(R11), Y11, Y11
+	VADDPD    352(R11), Y12, Y12
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VMOVMSKPD Y1, R8
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VMOVMSKPD Y2, R12
+	SHLQ      $0x04, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMOVMSKPD Y3, R12
+	SHLQ      $0x08, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMOVMSKPD Y4, R12
+	SHLQ      $0x0c, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMOVMSKPD Y5, R12
+	SHLQ      $0x10, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VMOVMSKPD Y6, R12
+	SHLQ      $0x14, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VMOVMSKPD Y7, R12
+	SHLQ      $0x18, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VMOVMSKPD Y8, R12
+	SHLQ      $0x1c, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y9, Y9
+	VMOVMSKPD Y9, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y10, Y10
+	VMOVMSKPD Y10, R12
+	SHLQ      $0x24, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y11, Y11
+	VMOVMSKPD Y11, R12
+	SHLQ      $0x28, R12
+	ORQ       R12, R8
+	VCMPPD    $0x00, Y0, Y12, Y12
+	VMOVMSKPD Y12, R12
+	SHLQ      $0x2c, R12
+	ORQ       R12, R8
+	CMPQ      R8, $+0
+	JEQ       none29
+	TZCNTQ    R8, R8
+	SHRQ      $0x03, R9
+	ADDQ      R9, R8
+	JMP       found3
+
+none29:
+	ADDQ $+384, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose13
+
+covered14:
+found3:
+	MOVQ R8, (DX)
+	ADDQ steps+24(FP), BX
+	ADDQ $+1, CX
+	CMPQ CX, runs+32(FP)
+	JLT  loop2
+	ADDQ $+1, AX
+	CMPQ AX, steps+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func alpha64AVX2(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) (ret int)
+// Requires: AVX, FMA3
+TEXT ·alpha64AVX2(SB), NOSPLIT, $0-96
+	MOVQ    $+0, AX
+	MOVQ    $+0, BX
+	MOVQ    alpha+0(FP), CX
+	MOVQ    ring+32(FP), DX
+	MOVQ    inverse+40(FP), SI
+	VMOVUPD pool<>+544(SB), Y0
+	VMOVUPD Y0, (SI)
+
+step2:
+	ADDQ    pitch+72(FP), BX
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD pool<>+544(SB), Y1
+	MOVQ    $+0, SI
+
+choose3:
+	MOVQ    pitch+72(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $+384
+	JGE     width12_5
+	CMPQ    DI, $+256
+	JGE     width8_6
+	CMPQ    DI, $+192
+	JGE     width6_7
+	CMPQ    DI, $+160
+	JGE     width5_8
+	CMPQ    DI, $+128
+	JGE     width4_9
+	CMPQ    DI, $+96
+	JGE     width3_10
+	CMPQ    DI, $+64
+	JGE     width2_11
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+4
+	JLT     rowsDone13
+
+rows12:
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  (R8), Y6, Y2
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Y6
+	VFMADD231PD  (R8), Y6, Y3
+	ADDQ         R10, R8
+	VBROADCASTSD 16(DI), Y6
+	VFMADD231PD  (R8), Y6, Y4
+	ADDQ         R10, R8
+	VBROADCASTSD 24(DI), Y6
+	VFMADD231PD  (R8), Y6, Y5
+	ADDQ         R10, R8
+	ADDQ         $+32, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          rows12
+
+rowsDone13:
+	CMPQ R9, $+1
+	JLT  rowsDone15
+
+rows14:
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  (R8), Y6, Y2
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows14
+
+rowsDone15:
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Y6
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Y6, Y2, Y2
+	VMOVUPD pool<>+736(SB), Y7
+	VSUBPD  (R8), Y7, Y7
+	VMAXPD  Y2, Y7, Y7
+	VMINPD  Y7, Y1, Y1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Y2, Y2
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Y2, (R10)
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+32, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width2_11:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+4
+	JLT     rowsDone17
+
+rows16:
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  (R8), Y10, Y2
+	VFMADD231PD  32(R8), Y10, Y3
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Y10
+	VFMADD231PD  (R8), Y10, Y4
+	VFMADD231PD  32(R8), Y10, Y5
+	ADDQ         R10, R8
+	VBROADCASTSD 16(DI), Y10
+	VFMADD231PD  (R8), Y10, Y6
+	VFMADD231PD  32(R8), Y10, Y7
+	ADDQ         R10, R8
+	VBROADCASTSD 24(DI), Y10
+	VFMADD231PD  (R8), Y10, Y8
+	VFMADD231PD  32(R8), Y10, Y9
+	ADDQ         R10, R8
+	ADDQ         $+32, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          rows16
+
+rowsDone17:
+	CMPQ R9, $+1
+	JLT  rowsDone19
+
+rows18:
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  (R8), Y10, Y2
+	VFMADD231PD  32(R8), Y10, Y3
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows18
+
+rowsDone19:
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VADDPD  Y9, Y5, Y5
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Y10
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Y10, Y2, Y2
+	VMOVUPD pool<>+736(SB), Y11
+	VSUBPD  (R8), Y11, Y11
+	VMAXPD  Y2, Y11, Y11
+	VMINPD  Y11, Y1, Y1
+	VMULPD  Y10, Y3, Y3
+	VMOVUPD pool<>+736(SB), Y11
+	VSUBPD  32(R8), Y11, Y11
+	VMAXPD  Y3, Y11, Y11
+	VMINPD  Y11, Y1, Y1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Y2, Y2
+	VMULPD  32(R9), Y3, Y3
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Y2, (R10)
+	VMOVUPD Y3, 32(R10)
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+64, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width3_10:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	VMOVUPD Y2, Y10
+	VMOVUPD Y2, Y11
+	VMOVUPD Y2, Y12
+	VMOVUPD Y2, Y13
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+4
+	JLT     rowsDone21
+
+rows20:
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  (R8), Y14, Y2
+	VFMADD231PD  32(R8), Y14, Y3
+	VFMADD231PD  64(R8), Y14, Y4
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Y14
+	VFMADD231PD  (R8), Y14, Y5
+	VFMADD231PD  32(R8), Y14, Y6
+	VFMADD231PD  64(R8), Y14, Y7
+	ADDQ         R10, R8
+	VBROADCASTSD 16(DI), Y14
+	VFMADD231PD  (R8), Y14, Y8
+	VFMADD231PD  32(R8), Y14, Y9
+	VFMADD231PD  64(R8), Y14, Y10
+	ADDQ         R10, R8
+	VBROADCASTSD 24(DI), Y14
+	VFMADD231PD  (R8), Y14, Y11
+	VFMADD231PD  32(R8), Y14, Y12
+	VFMADD231PD  64(R8), Y14, Y13
+	ADDQ         R10, R8
+	ADDQ         $+32, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          rows20
+
+rowsDone21:
+	CMPQ R9, $+1
+	JLT  rowsDone23
+
+rows22:
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  (R8), Y14, Y2
+	VFMADD231PD  32(R8), Y14, Y3
+	VFMADD231PD  64(R8), Y14, Y4
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows22
+
+rowsDone23:
+	VADDPD  Y8, Y2, Y2
+	VADDPD  Y9, Y3, Y3
+	VADDPD  Y10, Y4, Y4
+	VADDPD  Y11, Y5, Y5
+	VADDPD  Y12, Y6, Y6
+	VADDPD  Y13, Y7, Y7
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VADDPD  Y7, Y4, Y4
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Y14
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Y14, Y2, Y2
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  (R8), Y15, Y15
+	VMAXPD  Y2, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y3, Y3
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  32(R8), Y15, Y15
+	VMAXPD  Y3, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y4, Y4
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  64(R8), Y15, Y15
+	VMAXPD  Y4, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Y2, Y2
+	VMULPD  32(R9), Y3, Y3
+	VMULPD  64(R9), Y4, Y4
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Y2, (R10)
+	VMOVUPD Y3, 32(R10)
+	VMOVUPD Y4, 64(R10)
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+96, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width4_9:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+2
+	JLT     rowsDone25
+
+rows24:
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  (R8), Y10, Y2
+	VFMADD231PD  32(R8), Y10, Y3
+	VFMADD231PD  64(R8), Y10, Y4
+	VFMADD231PD  96(R8), Y10, Y5
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Y10
+	VFMADD231PD  (R8), Y10, Y6
+	VFMADD231PD  32(R8), Y10, Y7
+	VFMADD231PD  64(R8), Y10, Y8
+	VFMADD231PD  96(R8), Y10, Y9
+	ADDQ         R10, R8
+	ADDQ         $+16, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          rows24
+
+rowsDone25:
+	CMPQ R9, $+1
+	JLT  rowsDone27
+
+rows26:
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  (R8), Y10, Y2
+	VFMADD231PD  32(R8), Y10, Y3
+	VFMADD231PD  64(R8), Y10, Y4
+	VFMADD231PD  96(R8), Y10, Y5
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows26
+
+rowsDone27:
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VADDPD  Y9, Y5, Y5
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Y10
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Y10, Y2, Y2
+	VMOVUPD pool<>+736(SB), Y11
+	VSUBPD  (R8), Y11, Y11
+	VMAXPD  Y2, Y11, Y11
+	VMINPD  Y11, Y1, Y1
+	VMULPD  Y10, Y3, Y3
+	VMOVUPD pool<>+736(SB), Y11
+	VSUBPD  32(R8), Y11, Y11
+	VMAXPD  Y3, Y11, Y11
+	VMINPD  Y11, Y1, Y1
+	VMULPD  Y10, Y4, Y4
+	VMOVUPD pool<>+736(SB), Y11
+	VSUBPD  64(R8), Y11, Y11
+	VMAXPD  Y4, Y11, Y11
+	VMINPD  Y11, Y1, Y1
+	VMULPD  Y10, Y5, Y5
+	VMOVUPD pool<>+736(SB), Y11
+	VSUBPD  96(R8), Y11, Y11
+	VMAXPD  Y5, Y11, Y11
+	VMINPD  Y11, Y1, Y1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Y2, Y2
+	VMULPD  32(R9), Y3, Y3
+	VMULPD  64(R9), Y4, Y4
+	VMULPD  96(R9), Y5, Y5
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Y2, (R10)
+	VMOVUPD Y3, 32(R10)
+	VMOVUPD Y4, 64(R10)
+	VMOVUPD Y5, 96(R10)
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y5, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+128, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width5_8:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	VMOVUPD Y2, Y10
+	VMOVUPD Y2, Y11
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+2
+	JLT     rowsDone29
+
+rows28:
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  (R8), Y12, Y2
+	VFMADD231PD  32(R8), Y12, Y3
+	VFMADD231PD  64(R8), Y12, Y4
+	VFMADD231PD  96(R8), Y12, Y5
+	VFMADD231PD  128(R8), Y12, Y6
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Y12
+	VFMADD231PD  (R8), Y12, Y7
+	VFMADD231PD  32(R8), Y12, Y8
+	VFMADD231PD  64(R8), Y12, Y9
+	VFMADD231PD  96(R8), Y12, Y10
+	VFMADD231PD  128(R8), Y12, Y11
+	ADDQ         R10, R8
+	ADDQ         $+16, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          rows28
+
+rowsDone29:
+	CMPQ R9, $+1
+	JLT  rowsDone31
+
+rows30:
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  (R8), Y12, Y2
+	VFMADD231PD  32(R8), Y12, Y3
+	VFMADD231PD  64(R8), Y12, Y4
+	VFMADD231PD  96(R8), Y12, Y5
+	VFMADD231PD  128(R8), Y12, Y6
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows30
+
+rowsDone31:
+	VADDPD  Y7, Y2, Y2
+	VADDPD  Y8, Y3, Y3
+	VADDPD  Y9, Y4, Y4
+	VADDPD  Y10, Y5, Y5
+	VADDPD  Y11, Y6, Y6
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Y12
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Y12, Y2, Y2
+	VMOVUPD pool<>+736(SB), Y13
+	VSUBPD  (R8), Y13, Y13
+	VMAXPD  Y2, Y13, Y13
+	VMINPD  Y13, Y1, Y1
+	VMULPD  Y12, Y3, Y3
+	VMOVUPD pool<>+736(SB), Y13
+	VSUBPD  32(R8), Y13, Y13
+	VMAXPD  Y3, Y13, Y13
+	VMINPD  Y13, Y1, Y1
+	VMULPD  Y12, Y4, Y4
+	VMOVUPD pool<>+736(SB), Y13
+	VSUBPD  64(R8), Y13, Y13
+	VMAXPD  Y4, Y13, Y13
+	VMINPD  Y13, Y1, Y1
+	VMULPD  Y12, Y5, Y5
+	VMOVUPD pool<>+736(SB), Y13
+	VSUBPD  96(R8), Y13, Y13
+	VMAXPD  Y5, Y13, Y13
+	VMINPD  Y13, Y1, Y1
+	VMULPD  Y12, Y6, Y6
+	VMOVUPD pool<>+736(SB), Y13
+	VSUBPD  128(R8), Y13, Y13
+	VMAXPD  Y6, Y13, Y13
+	VMINPD  Y13, Y1, Y1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Y2, Y2
+	VMULPD  32(R9), Y3, Y3
+	VMULPD  64(R9), Y4, Y4
+	VMULPD  96(R9), Y5, Y5
+	VMULPD  128(R9), Y6, Y6
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Y2, (R10)
+	VMOVUPD Y3, 32(R10)
+	VMOVUPD Y4, 64(R10)
+	VMOVUPD Y5, 96(R10)
+	VMOVUPD Y6, 128(R10)
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+160, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width6_7:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	VMOVUPD Y2, Y10
+	VMOVUPD Y2, Y11
+	VMOVUPD Y2, Y12
+	VMOVUPD Y2, Y13
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+2
+	JLT     rowsDone33
+
+rows32:
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  (R8), Y14, Y2
+	VFMADD231PD  32(R8), Y14, Y3
+	VFMADD231PD  64(R8), Y14, Y4
+	VFMADD231PD  96(R8), Y14, Y5
+	VFMADD231PD  128(R8), Y14, Y6
+	VFMADD231PD  160(R8), Y14, Y7
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Y14
+	VFMADD231PD  (R8), Y14, Y8
+	VFMADD231PD  32(R8), Y14, Y9
+	VFMADD231PD  64(R8), Y14, Y10
+	VFMADD231PD  96(R8), Y14, Y11
+	VFMADD231PD  128(R8), Y14, Y12
+	VFMADD231PD  160(R8), Y14, Y13
+	ADDQ         R10, R8
+	ADDQ         $+16, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          rows32
+
+rowsDone33:
+	CMPQ R9, $+1
+	JLT  rowsDone35
+
+rows34:
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  (R8), Y14, Y2
+	VFMADD231PD  32(R8), Y14, Y3
+	VFMADD231PD  64(R8), Y14, Y4
+	VFMADD231PD  96(R8), Y14, Y5
+	VFMADD231PD  128(R8), Y14, Y6
+	VFMADD231PD  160(R8), Y14, Y7
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows34
+
+rowsDone35:
+	VADDPD  Y8, Y2, Y2
+	VADDPD  Y9, Y3, Y3
+	VADDPD  Y10, Y4, Y4
+	VADDPD  Y11, Y5, Y5
+	VADDPD  Y12, Y6, Y6
+	VADDPD  Y13, Y7, Y7
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Y14
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Y14, Y2, Y2
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  (R8), Y15, Y15
+	VMAXPD  Y2, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y3, Y3
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  32(R8), Y15, Y15
+	VMAXPD  Y3, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y4, Y4
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  64(R8), Y15, Y15
+	VMAXPD  Y4, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y5, Y5
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  96(R8), Y15, Y15
+	VMAXPD  Y5, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y6, Y6
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  128(R8), Y15, Y15
+	VMAXPD  Y6, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	VMULPD  Y14, Y7, Y7
+	VMOVUPD pool<>+736(SB), Y15
+	VSUBPD  160(R8), Y15, Y15
+	VMAXPD  Y7, Y15, Y15
+	VMINPD  Y15, Y1, Y1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Y2, Y2
+	VMULPD  32(R9), Y3, Y3
+	VMULPD  64(R9), Y4, Y4
+	VMULPD  96(R9), Y5, Y5
+	VMULPD  128(R9), Y6, Y6
+	VMULPD  160(R9), Y7, Y7
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Y2, (R10)
+	VMOVUPD Y3, 32(R10)
+	VMOVUPD Y4, 64(R10)
+	VMOVUPD Y5, 96(R10)
+	VMOVUPD Y6, 128(R10)
+	VMOVUPD Y7, 160(R10)
+	VADDPD  Y5, Y2, Y2
+	VADDPD  Y6, Y3, Y3
+	VADDPD  Y7, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	ADDQ    $+192, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width8_6:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+
+rows36:
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  (R8), Y10, Y2
+	VFMADD231PD  32(R8), Y10, Y3
+	VFMADD231PD  64(R8), Y10, Y4
+	VFMADD231PD  96(R8), Y10, Y5
+	VFMADD231PD  128(R8), Y10, Y6
+	VFMADD231PD  160(R8), Y10, Y7
+	VFMADD231PD  192(R8), Y10, Y8
+	VFMADD231PD  224(R8), Y10, Y9
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows36
+	MOVQ         inverse+40(FP), DI
+	VMOVUPD      (DI), Y10
+	MOVQ         u+16(FP), R8
+	ADDQ         BX, R8
+	ADDQ         SI, R8
+	VMULPD       Y10, Y2, Y2
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       (R8), Y11, Y11
+	VMAXPD       Y2, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y3, Y3
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       32(R8), Y11, Y11
+	VMAXPD       Y3, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y4, Y4
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       64(R8), Y11, Y11
+	VMAXPD       Y4, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y5, Y5
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       96(R8), Y11, Y11
+	VMAXPD       Y5, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y6, Y6
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       128(R8), Y11, Y11
+	VMAXPD       Y6, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y7, Y7
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       160(R8), Y11, Y11
+	VMAXPD       Y7, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y8, Y8
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       192(R8), Y11, Y11
+	VMAXPD       Y8, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	VMULPD       Y10, Y9, Y9
+	VMOVUPD      pool<>+736(SB), Y11
+	VSUBPD       224(R8), Y11, Y11
+	VMAXPD       Y9, Y11, Y11
+	VMINPD       Y11, Y1, Y1
+	MOVQ         e+8(FP), R9
+	ADDQ         BX, R9
+	ADDQ         SI, R9
+	VMULPD       (R9), Y2, Y2
+	VMULPD       32(R9), Y3, Y3
+	VMULPD       64(R9), Y4, Y4
+	VMULPD       96(R9), Y5, Y5
+	VMULPD       128(R9), Y6, Y6
+	VMULPD       160(R9), Y7, Y7
+	VMULPD       192(R9), Y8, Y8
+	VMULPD       224(R9), Y9, Y9
+	MOVQ         DX, R10
+	ADDQ         SI, R10
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	VMOVUPD      Y6, 128(R10)
+	VMOVUPD      Y7, 160(R10)
+	VMOVUPD      Y8, 192(R10)
+	VMOVUPD      Y9, 224(R10)
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y8, Y4, Y4
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	ADDQ         $+256, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	VMOVUPD pool<>+0(SB), Y2
+	VMOVUPD Y2, Y3
+	VMOVUPD Y2, Y4
+	VMOVUPD Y2, Y5
+	VMOVUPD Y2, Y6
+	VMOVUPD Y2, Y7
+	VMOVUPD Y2, Y8
+	VMOVUPD Y2, Y9
+	VMOVUPD Y2, Y10
+	VMOVUPD Y2, Y11
+	VMOVUPD Y2, Y12
+	VMOVUPD Y2, Y13
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+
+rows38:
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  (R8), Y14, Y2
+	VFMADD231PD  32(R8), Y14, Y3
+	VFMADD231PD  64(R8), Y14, Y4
+	VFMADD231PD  96(R8), Y14, Y5
+	VFMADD231PD  128(R8), Y14, Y6
+	VFMADD231PD  160(R8), Y14, Y7
+	VFMADD231PD  192(R8), Y14, Y8
+	VFMADD231PD  224(R8), Y14, Y9
+	VFMADD231PD  256(R8), Y14, Y10
+	VFMADD231PD  288(R8), Y14, Y11
+	VFMADD231PD  320(R8), Y14, Y12
+	VFMADD231PD  352(R8), Y14, Y13
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows38
+	MOVQ         inverse+40(FP), DI
+	VMOVUPD      (DI), Y14
+	MOVQ         u+16(FP), R8
+	ADDQ         BX, R8
+	ADDQ         SI, R8
+	VMULPD       Y14, Y2, Y2
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       (R8), Y15, Y15
+	VMAXPD       Y2, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y3, Y3
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       32(R8), Y15, Y15
+	VMAXPD       Y3, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y4, Y4
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       64(R8), Y15, Y15
+	VMAXPD       Y4, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y5, Y5
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       96(R8), Y15, Y15
+	VMAXPD       Y5, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y6, Y6
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       128(R8), Y15, Y15
+	VMAXPD       Y6, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y7, Y7
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       160(R8), Y15, Y15
+	VMAXPD       Y7, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y8, Y8
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       192(R8), Y15, Y15
+	VMAXPD       Y8, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y9, Y9
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       224(R8), Y15, Y15
+	VMAXPD       Y9, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y10, Y10
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       256(R8), Y15, Y15
+	VMAXPD       Y10, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y11, Y11
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       288(R8), Y15, Y15
+	VMAXPD       Y11, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y12, Y12
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       320(R8), Y15, Y15
+	VMAXPD       Y12, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	VMULPD       Y14, Y13, Y13
+	VMOVUPD      pool<>+736(SB), Y15
+	VSUBPD       352(R8), Y15, Y15
+	VMAXPD       Y13, Y15, Y15
+	VMINPD       Y15, Y1, Y1
+	MOVQ         e+8(FP), R9
+	ADDQ         BX, R9
+	ADDQ         SI, R9
+	VMULPD       (R9), Y2, Y2
+	VMULPD       32(R9), Y3, Y3
+	VMULPD       64(R9), Y4, Y4
+	VMULPD       96(R9), Y5, Y5
+	VMULPD       128(R9), Y6, Y6
+	VMULPD       160(R9), Y7, Y7
+	VMULPD       192(R9), Y8, Y8
+	VMULPD       224(R9), Y9, Y9
+	VMULPD       256(R9), Y10, Y10
+	VMULPD       288(R9), Y11, Y11
+	VMULPD       320(R9), Y12, Y12
+	VMULPD       352(R9), Y13, Y13
+	MOVQ         DX, R10
+	ADDQ         SI, R10
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	VMOVUPD      Y6, 128(R10)
+	VMOVUPD      Y7, 160(R10)
+	VMOVUPD      Y8, 192(R10)
+	VMOVUPD      Y9, 224(R10)
+	VMOVUPD      Y10, 256(R10)
+	VMOVUPD      Y11, 288(R10)
+	VMOVUPD      Y12, 320(R10)
+	VMOVUPD      Y13, 352(R10)
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y9, Y3, Y3
+	VADDPD       Y10, Y4, Y4
+	VADDPD       Y11, Y5, Y5
+	VADDPD       Y12, Y6, Y6
+	VADDPD       Y13, Y7, Y7
+	VADDPD       Y5, Y2, Y2
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	ADDQ         $+384, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose3
+
+covered4:
+	VPERM2F128   $0x01, Y0, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VMINPD       Y0, Y1, Y1
+	VBROADCASTSD floor+80(FP), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VMOVMSKPD    Y1, SI
+	CMPQ         SI, $+0
+	JNE          stop1
+	ADDQ         $+1, AX
+	MOVQ         AX, DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         scale+24(FP), DI
+	VMOVSD       X0, (DI)
+	VMOVUPD      pool<>+544(SB), Y3
+	VDIVPD       Y0, Y3, Y3
+	MOVQ         inverse+40(FP), R8
+	VMOVUPD      Y3, (R8)
+	MOVQ         alpha+0(FP), R9
+	ADDQ         BX, R9
+	MOVQ         e+8(FP), R10
+	ADDQ         BX, R10
+	MOVQ         $+0, R11
+
+loop40:
+	VMULPD  (DX)(R11*1), Y3, Y4
+	VMOVUPD Y4, (R9)(R11*1)
+	VMULPD  (R10)(R11*1), Y3, Y4
+	VMOVUPD Y4, (R10)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, pitch+72(FP)
+	JLT     loop40
+	MOVQ    DX, CX
+	MOVQ    ring+32(FP), SI
+	ADDQ    ring+32(FP), SI
+	ADDQ    pitch+72(FP), SI
+	SUBQ    DX, SI
+	MOVQ    SI, DX
+	CMPQ    AX, steps+56(FP)
+	JLT     step2
+
+stop1:
+	MOVQ AX, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func beta64AVX2(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·beta64AVX2(SB), NOSPLIT, $0-56
+	MOVQ beta+0(FP), AX
+	MOVQ e+8(FP), BX
+	MOVQ ring+16(FP), CX
+	MOVQ ring+16(FP), DX
+	ADDQ pitch+48(FP), DX
+	MOVQ $+0, SI
+
+loop1:
+	VMOVUPD (AX)(SI*1), Y0
+	VMULPD  (BX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, pitch+48(FP)
+	JLT     loop1
+	MOVQ    $+0, SI
+
+loop2:
+	SUBQ pitch+48(FP), AX
+	SUBQ pitch+48(FP), BX
+	MOVQ $+0, DI
+
+choose3:
+	MOVQ    pitch+48(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+384
+	JGE     width12_5
+	CMPQ    R8, $+256
+	JGE     width8_6
+	CMPQ    R8, $+192
+	JGE     width6_7
+	CMPQ    R8, $+160
+	JGE     width5_8
+	CMPQ    R8, $+128
+	JGE     width4_9
+	CMPQ    R8, $+96
+	JGE     width3_10
+	CMPQ    R8, $+64
+	JGE     width2_11
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+4
+	JLT     rowsDone13
+
+rows12:
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (R9), Y4, Y0
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Y4
+	VFMADD231PD  (R9), Y4, Y1
+	ADDQ         R11, R9
+	VBROADCASTSD 16(R8), Y4
+	VFMADD231PD  (R9), Y4, Y2
+	ADDQ         R11, R9
+	VBROADCASTSD 24(R8), Y4
+	VFMADD231PD  (R9), Y4, Y3
+	ADDQ         R11, R9
+	ADDQ         $+32, R8
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          rows12
+
+rowsDone13:
+	CMPQ R10, $+1
+	JLT  rowsDone15
+
+rows14:
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (R9), Y4, Y0
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows14
+
+rowsDone15:
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Y0, Y0
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Y0, (R10)
+	ADDQ    $+32, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width2_11:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+4
+	JLT     rowsDone17
+
+rows16:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Y8
+	VFMADD231PD  (R9), Y8, Y2
+	VFMADD231PD  32(R9), Y8, Y3
+	ADDQ         R11, R9
+	VBROADCASTSD 16(R8), Y8
+	VFMADD231PD  (R9), Y8, Y4
+	VFMADD231PD  32(R9), Y8, Y5
+	ADDQ         R11, R9
+	VBROADCASTSD 24(R8), Y8
+	VFMADD231PD  (R9), Y8, Y6
+	VFMADD231PD  32(R9), Y8, Y7
+	ADDQ         R11, R9
+	ADDQ         $+32, R8
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          rows16
+
+rowsDone17:
+	CMPQ R10, $+1
+	JLT  rowsDone19
+
+rows18:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows18
+
+rowsDone19:
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Y0, (R10)
+	VMOVUPD Y1, 32(R10)
+	ADDQ    $+64, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width3_10:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	VMOVUPD Y0, Y10
+	VMOVUPD Y0, Y11
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+4
+	JLT     rowsDone21
+
+rows20:
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  (R9), Y12, Y0
+	VFMADD231PD  32(R9), Y12, Y1
+	VFMADD231PD  64(R9), Y12, Y2
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Y12
+	VFMADD231PD  (R9), Y12, Y3
+	VFMADD231PD  32(R9), Y12, Y4
+	VFMADD231PD  64(R9), Y12, Y5
+	ADDQ         R11, R9
+	VBROADCASTSD 16(R8), Y12
+	VFMADD231PD  (R9), Y12, Y6
+	VFMADD231PD  32(R9), Y12, Y7
+	VFMADD231PD  64(R9), Y12, Y8
+	ADDQ         R11, R9
+	VBROADCASTSD 24(R8), Y12
+	VFMADD231PD  (R9), Y12, Y9
+	VFMADD231PD  32(R9), Y12, Y10
+	VFMADD231PD  64(R9), Y12, Y11
+	ADDQ         R11, R9
+	ADDQ         $+32, R8
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          rows20
+
+rowsDone21:
+	CMPQ R10, $+1
+	JLT  rowsDone23
+
+rows22:
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  (R9), Y12, Y0
+	VFMADD231PD  32(R9), Y12, Y1
+	VFMADD231PD  64(R9), Y12, Y2
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows22
+
+rowsDone23:
+	VADDPD  Y6, Y0, Y0
+	VADDPD  Y7, Y1, Y1
+	VADDPD  Y8, Y2, Y2
+	VADDPD  Y9, Y3, Y3
+	VADDPD  Y10, Y4, Y4
+	VADDPD  Y11, Y5, Y5
+	VADDPD  Y3, Y0, Y0
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y5, Y2, Y2
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y2, 64(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Y0, (R10)
+	VMOVUPD Y1, 32(R10)
+	VMOVUPD Y2, 64(R10)
+	ADDQ    $+96, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width4_9:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+2
+	JLT     rowsDone25
+
+rows24:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	VFMADD231PD  64(R9), Y8, Y2
+	VFMADD231PD  96(R9), Y8, Y3
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Y8
+	VFMADD231PD  (R9), Y8, Y4
+	VFMADD231PD  32(R9), Y8, Y5
+	VFMADD231PD  64(R9), Y8, Y6
+	VFMADD231PD  96(R9), Y8, Y7
+	ADDQ         R11, R9
+	ADDQ         $+16, R8
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JGE          rows24
+
+rowsDone25:
+	CMPQ R10, $+1
+	JLT  rowsDone27
+
+rows26:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	VFMADD231PD  64(R9), Y8, Y2
+	VFMADD231PD  96(R9), Y8, Y3
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows26
+
+rowsDone27:
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y2, 64(R8)
+	VMOVUPD Y3, 96(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Y0, (R10)
+	VMOVUPD Y1, 32(R10)
+	VMOVUPD Y2, 64(R10)
+	VMOVUPD Y3, 96(R10)
+	ADDQ    $+128, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width5_8:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+2
+	JLT     rowsDone29
+
+rows28:
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  (R9), Y10, Y0
+	VFMADD231PD  32(R9), Y10, Y1
+	VFMADD231PD  64(R9), Y10, Y2
+	VFMADD231PD  96(R9), Y10, Y3
+	VFMADD231PD  128(R9), Y10, Y4
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Y10
+	VFMADD231PD  (R9), Y10, Y5
+	VFMADD231PD  32(R9), Y10, Y6
+	VFMADD231PD  64(R9), Y10, Y7
+	VFMADD231PD  96(R9), Y10, Y8
+	VFMADD231PD  128(R9), Y10, Y9
+	ADDQ         R11, R9
+	ADDQ         $+16, R8
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JGE          rows28
+
+rowsDone29:
+	CMPQ R10, $+1
+	JLT  rowsDone31
+
+rows30:
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  (R9), Y10, Y0
+	VFMADD231PD  32(R9), Y10, Y1
+	VFMADD231PD  64(R9), Y10, Y2
+	VFMADD231PD  96(R9), Y10, Y3
+	VFMADD231PD  128(R9), Y10, Y4
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows30
+
+rowsDone31:
+	VADDPD  Y5, Y0, Y0
+	VADDPD  Y6, Y1, Y1
+	VADDPD  Y7, Y2, Y2
+	VADDPD  Y8, Y3, Y3
+	VADDPD  Y9, Y4, Y4
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y2, 64(R8)
+	VMOVUPD Y3, 96(R8)
+	VMOVUPD Y4, 128(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	VMULPD  128(R9), Y4, Y4
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Y0, (R10)
+	VMOVUPD Y1, 32(R10)
+	VMOVUPD Y2, 64(R10)
+	VMOVUPD Y3, 96(R10)
+	VMOVUPD Y4, 128(R10)
+	ADDQ    $+160, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width6_7:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	VMOVUPD Y0, Y10
+	VMOVUPD Y0, Y11
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+2
+	JLT     rowsDone33
+
+rows32:
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  (R9), Y12, Y0
+	VFMADD231PD  32(R9), Y12, Y1
+	VFMADD231PD  64(R9), Y12, Y2
+	VFMADD231PD  96(R9), Y12, Y3
+	VFMADD231PD  128(R9), Y12, Y4
+	VFMADD231PD  160(R9), Y12, Y5
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Y12
+	VFMADD231PD  (R9), Y12, Y6
+	VFMADD231PD  32(R9), Y12, Y7
+	VFMADD231PD  64(R9), Y12, Y8
+	VFMADD231PD  96(R9), Y12, Y9
+	VFMADD231PD  128(R9), Y12, Y10
+	VFMADD231PD  160(R9), Y12, Y11
+	ADDQ         R11, R9
+	ADDQ         $+16, R8
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JGE          rows32
+
+rowsDone33:
+	CMPQ R10, $+1
+	JLT  rowsDone35
+
+rows34:
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  (R9), Y12, Y0
+	VFMADD231PD  32(R9), Y12, Y1
+	VFMADD231PD  64(R9), Y12, Y2
+	VFMADD231PD  96(R9), Y12, Y3
+	VFMADD231PD  128(R9), Y12, Y4
+	VFMADD231PD  160(R9), Y12, Y5
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows34
+
+rowsDone35:
+	VADDPD  Y6, Y0, Y0
+	VADDPD  Y7, Y1, Y1
+	VADDPD  Y8, Y2, Y2
+	VADDPD  Y9, Y3, Y3
+	VADDPD  Y10, Y4, Y4
+	VADDPD  Y11, Y5, Y5
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y2, 64(R8)
+	VMOVUPD Y3, 96(R8)
+	VMOVUPD Y4, 128(R8)
+	VMOVUPD Y5, 160(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	VMULPD  128(R9), Y4, Y4
+	VMULPD  160(R9), Y5, Y5
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Y0, (R10)
+	VMOVUPD Y1, 32(R10)
+	VMOVUPD Y2, 64(R10)
+	VMOVUPD Y3, 96(R10)
+	VMOVUPD Y4, 128(R10)
+	VMOVUPD Y5, 160(R10)
+	ADDQ    $+192, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width8_6:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+
+rows36:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	VFMADD231PD  64(R9), Y8, Y2
+	VFMADD231PD  96(R9), Y8, Y3
+	VFMADD231PD  128(R9), Y8, Y4
+	VFMADD231PD  160(R9), Y8, Y5
+	VFMADD231PD  192(R9), Y8, Y6
+	VFMADD231PD  224(R9), Y8, Y7
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows36
+	MOVQ         AX, R8
+	ADDQ         DI, R8
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y4, 128(R8)
+	VMOVUPD      Y5, 160(R8)
+	VMOVUPD      Y6, 192(R8)
+	VMOVUPD      Y7, 224(R8)
+	MOVQ         BX, R9
+	ADDQ         DI, R9
+	VMULPD       (R9), Y0, Y0
+	VMULPD       32(R9), Y1, Y1
+	VMULPD       64(R9), Y2, Y2
+	VMULPD       96(R9), Y3, Y3
+	VMULPD       128(R9), Y4, Y4
+	VMULPD       160(R9), Y5, Y5
+	VMULPD       192(R9), Y6, Y6
+	VMULPD       224(R9), Y7, Y7
+	MOVQ         DX, R10
+	ADDQ         DI, R10
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	VMOVUPD      Y4, 128(R10)
+	VMOVUPD      Y5, 160(R10)
+	VMOVUPD      Y6, 192(R10)
+	VMOVUPD      Y7, 224(R10)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+48(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	VMOVUPD pool<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y8
+	VMOVUPD Y0, Y9
+	VMOVUPD Y0, Y10
+	VMOVUPD Y0, Y11
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+
+rows38:
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  (R9), Y12, Y0
+	VFMADD231PD  32(R9), Y12, Y1
+	VFMADD231PD  64(R9), Y12, Y2
+	VFMADD231PD  96(R9), Y12, Y3
+	VFMADD231PD  128(R9), Y12, Y4
+	VFMADD231PD  160(R9), Y12, Y5
+	VFMADD231PD  192(R9), Y12, Y6
+	VFMADD231PD  224(R9), Y12, Y7
+	VFMADD231PD  256(R9), Y12, Y8
+	VFMADD231PD  288(R9), Y12, Y9
+	VFMADD231PD  320(R9), Y12, Y10
+	VFMADD231PD  352(R9), Y12, Y11
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows38
+	MOVQ         AX, R8
+	ADDQ         DI, R8
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y4, 128(R8)
+	VMOVUPD      Y5, 160(R8)
+	VMOVUPD      Y6, 192(R8)
+	VMOVUPD      Y7, 224(R8)
+	VMOVUPD      Y8, 256(R8)
+	VMOVUPD      Y9, 288(R8)
+	VMOVUPD      Y10, 320(R8)
+	VMOVUPD      Y11, 352(R8)
+	MOVQ         BX, R9
+	ADDQ         DI, R9
+	VMULPD       (R9), Y0, Y0
+	VMULPD       32(R9), Y1, Y1
+	VMULPD       64(R9), Y2, Y2
+	VMULPD       96(R9), Y3, Y3
+	VMULPD       128(R9), Y4, Y4
+	VMULPD       160(R9), Y5, Y5
+	VMULPD       192(R9), Y6, Y6
+	VMULPD       224(R9), Y7, Y7
+	VMULPD       256(R9), Y8, Y8
+	VMULPD       288(R9), Y9, Y9
+	VMULPD       320(R9), Y10, Y10
+	VMULPD       352(R9), Y11, Y11
+	MOVQ         DX, R10
+	ADDQ         DI, R10
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	VMOVUPD      Y4, 128(R10)
+	VMOVUPD      Y5, 160(R10)
+	VMOVUPD      Y6, 192(R10)
+	VMOVUPD      Y7, 224(R10)
+	VMOVUPD      Y8, 256(R10)
+	VMOVUPD      Y9, 288(R10)
+	VMOVUPD      Y10, 320(R10)
+	VMOVUPD      Y11, 352(R10)
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+48(FP)
+	JLT          choose3
+
+covered4:
+	MOVQ DX, CX
+	MOVQ ring+16(FP), DI
+	ADDQ ring+16(FP), DI
+	ADDQ pitch+48(FP), DI
+	SUBQ DX, DI
+	MOVQ DI, DX
+	ADDQ $+1, SI
+	CMPQ SI, steps+32(FP)
+	JLT  loop2
+	VZEROUPPER
+	RET
+
+// func logSweep64AVX2(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logSweep64AVX2(SB), NOSPLIT, $0-80
+	MOVQ sums+0(FP), AX
+	MOVQ u+8(FP), BX
+	MOVQ top+16(FP), CX
+	MOVQ x+24(FP), DX
+	MOVQ $+0, SI
+
+loop1:
+	MOVQ $+0, DI
+
+loop2:
+	VMOVUPD (AX)(DI*1), Y0
+	VADDPD  (BX)(DI*1), Y0, Y0
+	VMOVUPD Y0, (DX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, pitch+72(FP)
+	JLT     loop2
+	VMOVUPD pool<>+608(SB), Y0
+	MOVQ    $+0, DI
+
+loop3:
+	VMAXPD     (DX)(DI*1), Y0, Y0
+	ADDQ       $+32, DI
+	CMPQ       DI, pitch+72(FP)
+	JLT        loop3
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	VMOVSD     X0, (CX)
+	VMAXPD     pool<>+736(SB), Y0, Y0
+	MOVQ       $+0, DI
+
+loop4:
+	VMOVUPD (DX)(DI*1), Y1
+	VSUBPD  Y0, Y1, Y1
+	VMOVUPD Y1, (DX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, pitch+72(FP)
+	JLT     loop4
+	ADDQ    move+48(FP), AX
+	ADDQ    move+48(FP), BX
+	ADDQ    topMove+56(FP), CX
+	MOVQ    $+0, DI
+
+choose5:
+	MOVQ    pitch+72(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+96
+	JGE     width3_7
+	CMPQ    R8, $+64
+	JGE     width2_8
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD pool<>+608(SB), Y0
+	MOVQ    table+32(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop9:
+	VBROADCASTSD (DX)(R11*1), Y1
+	VADDPD       (R9), Y1, Y1
+	VMAXPD       Y1, Y0, Y0
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop9
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      pool<>+0(SB), Y0
+	MOVQ         table+32(FP), R9
+	ADDQ         DI, R9
+	MOVQ         labels+64(FP), R10
+	IMUL3Q       $+8, R10, R10
+	MOVQ         $+0, R11
+
+loop10:
+	VBROADCASTSD (DX)(R11*1), Y1
+	VADDPD       (R9), Y1, Y1
+	VSUBPD       (R8), Y1, Y1
+	VMAXPD       pool<>+32(SB), Y1, Y1
+	VMOVUPD      pool<>+64(SB), Y2
+	VFMADD231PD  pool<>+96(SB), Y1, Y2
+	VSUBPD       pool<>+64(SB), Y2, Y3
+	VFMADD231PD  pool<>+128(SB), Y3, Y1
+	VFMADD231PD  pool<>+160(SB), Y3, Y1
+	VMOVUPD      pool<>+192(SB), Y3
+	VFMADD213PD  pool<>+224(SB), Y1, Y3
+	VFMADD213PD  pool<>+256(SB), Y1, Y3
+	VFMADD213PD  pool<>+288(SB), Y1, Y3
+	VFMADD213PD  pool<>+320(SB), Y1, Y3
+	VFMADD213PD  pool<>+352(SB), Y1, Y3
+	VFMADD213PD  pool<>+384(SB), Y1, Y3
+	VFMADD213PD  pool<>+416(SB), Y1, Y3
+	VFMADD213PD  pool<>+448(SB), Y1, Y3
+	VFMADD213PD  pool<>+480(SB), Y1, Y3
+	VFMADD213PD  pool<>+512(SB), Y1, Y3
+	VFMADD213PD  pool<>+544(SB), Y1, Y3
+	VFMADD213PD  pool<>+544(SB), Y1, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop10
+	VCMPPD       $0x00, pool<>+0(SB), Y0, Y5
+	VCMPPD       $0x11, pool<>+768(SB), Y0, Y4
+	VANDPD       pool<>+800(SB), Y4, Y2
+	VMAXPD       pool<>+544(SB), Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VANDPD       pool<>+832(SB), Y4, Y4
+	VPADDQ       pool<>+864(SB), Y0, Y1
+	VPSRLQ       $0x34, Y1, Y1
+	VPSLLQ       $0x34, Y1, Y2
+	VPSUBQ       Y2, Y0, Y0
+	VPADDQ       pool<>+544(SB), Y0, Y0
+	VSUBPD       pool<>+544(SB), Y0, Y0
+	VORPD        pool<>+800(SB), Y1, Y1
+	VSUBPD       pool<>+896(SB), Y1, Y1
+	VSUBPD       Y4, Y1, Y1
+	VADDPD       pool<>+928(SB), Y0, Y2
+	VDIVPD       Y2, Y0, Y2
+	VMULPD       Y2, Y2, Y3
+	VMOVUPD      pool<>+0(SB), Y4
+	VADDPD       pool<>+960(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+992(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1024(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1056(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1088(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1120(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1152(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1184(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1216(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       pool<>+1248(SB), Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VSUBPD       Y4, Y0, Y4
+	VMULPD       Y2, Y4, Y4
+	VSUBPD       Y4, Y0, Y0
+	VMULPD       pool<>+1280(SB), Y1, Y4
+	VADDPD       Y4, Y0, Y0
+	VMULPD       pool<>+1312(SB), Y1, Y4
+	VADDPD       Y4, Y0, Y0
+	VANDPD       pool<>+608(SB), Y5, Y5
+	VADDPD       Y5, Y0, Y0
+	VADDPD       (R8), Y0, Y0
+	VMOVUPD      Y0, (R8)
+	ADDQ         $+32, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose5
+	JMP          covered6
+
+width2_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD pool<>+608(SB), Y1
+	MOVQ    table+32(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop11:
+	VBROADCASTSD (DX)(R11*1), Y2
+	VADDPD       32(R9), Y2, Y3
+	VADDPD       (R9), Y2, Y2
+	VMAXPD       Y2, Y0, Y0
+	VMAXPD       Y3, Y1, Y1
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop11
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      pool<>+0(SB), Y0
+	VMOVUPD      pool<>+0(SB), Y1
+	MOVQ         table+32(FP), R9
+	ADDQ         DI, R9
+	MOVQ         labels+64(FP), R10
+	IMUL3Q       $+8, R10, R10
+	MOVQ         $+0, R11
+
+loop12:
+	VBROADCASTSD (DX)(R11*1), Y2
+	VADDPD       32(R9), Y2, Y3
+	VADDPD       (R9), Y2, Y2
+	VSUBPD       (R8), Y2, Y2
+	VSUBPD       32(R8), Y3, Y3
+	VMAXPD       pool<>+32(SB), Y2, Y2
+	VMOVUPD      pool<>+64(SB), Y4
+	VFMADD231PD  pool<>+96(SB), Y2, Y4
+	VMAXPD       pool<>+32(SB), Y3, Y3
+	VMOVUPD      pool<>+64(SB), Y5
+	VFMADD231PD  pool<>+96(SB), Y3, Y5
+	VSUBPD       pool<>+64(SB), Y4, Y6
+	VSUBPD       pool<>+64(SB), Y5, Y7
+	VFMADD231PD  pool<>+128(SB), Y6, Y2
+	VFMADD231PD  pool<>+128(SB), Y7, Y3
+	VFMADD231PD  pool<>+160(SB), Y6, Y2
+	VFMADD231PD  pool<>+160(SB), Y7, Y3
+	VMOVUPD      pool<>+192(SB), Y6
+	VMOVUPD      pool<>+192(SB), Y7
+	VFMADD213PD  pool<>+224(SB), Y2, Y6
+	VFMADD213PD  pool<>+224(SB), Y3, Y7
+	VFMADD213PD  pool<>+256(SB), Y2, Y6
+	VFMADD213PD  pool<>+256(SB), Y3, Y7
+	VFMADD213PD  pool<>+288(SB), Y2, Y6
+	VFMADD213PD  pool<>+288(SB), Y3, Y7
+	VFMADD213PD  pool<>+320(SB), Y2, Y6
+	VFMADD213PD  pool<>+320(SB), Y3, Y7
+	VFMADD213PD  pool<>+352(SB), Y2, Y6
+	VFMADD213PD  pool<>+352(SB), Y3, Y7
+	VFMADD213PD  pool<>+384(SB), Y2, Y6
+	VFMADD213PD  pool<>+384(SB), Y3, Y7
+	VFMADD213PD  pool<>+416(SB), Y2, Y6
+	VFMADD213PD  pool<>+416(SB), Y3, Y7
+	VFMADD213PD  pool<>+448(SB), Y2, Y6
+	VFMADD213PD  pool<>+448(SB), Y3, Y7
+	VFMADD213PD  pool<>+480(SB), Y2, Y6
+	VFMADD213PD  pool<>+480(SB), Y3, Y7
+	VFMADD213PD  pool<>+512(SB), Y2, Y6
+	VFMADD213PD  pool<>+512(SB), Y3, Y7
+	VFMADD213PD  pool<>+544(SB), Y2, Y6
+	VFMADD213PD  pool<>+544(SB), Y3, Y7
+	VFMADD213PD  pool<>+544(SB), Y2, Y6
+	VFMADD213PD  pool<>+544(SB), Y3, Y7
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y6, Y2
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop12
+	VCMPPD       $0x00, pool<>+0(SB), Y0, Y6
+	VCMPPD       $0x11, pool<>+768(SB), Y0, Y5
+	VANDPD       pool<>+800(SB), Y5, Y3
+	VMAXPD       pool<>+544(SB), Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VANDPD       pool<>+832(SB), Y5, Y5
+	VPADDQ       pool<>+864(SB), Y0, Y2
+	VPSRLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y3
+	VPSUBQ       Y3, Y0, Y0
+	VPADDQ       pool<>+544(SB), Y0, Y0
+	VSUBPD       pool<>+544(SB), Y0, Y0
+	VORPD        pool<>+800(SB), Y2, Y2
+	VSUBPD       pool<>+896(SB), Y2, Y2
+	VSUBPD       Y5, Y2, Y2
+	VADDPD       pool<>+928(SB), Y0, Y3
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y4
+	VMOVUPD      pool<>+0(SB), Y5
+	VADDPD       pool<>+960(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+992(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1024(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1056(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1088(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1120(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1152(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1184(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1216(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1248(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VSUBPD       Y5, Y0, Y5
+	VMULPD       Y3, Y5, Y5
+	VSUBPD       Y5, Y0, Y0
+	VMULPD       pool<>+1280(SB), Y2, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       pool<>+1312(SB), Y2, Y5
+	VADDPD       Y5, Y0, Y0
+	VANDPD       pool<>+608(SB), Y6, Y6
+	VADDPD       Y6, Y0, Y0
+	VCMPPD       $0x00, pool<>+0(SB), Y1, Y6
+	VCMPPD       $0x11, pool<>+768(SB), Y1, Y5
+	VANDPD       pool<>+800(SB), Y5, Y3
+	VMAXPD       pool<>+544(SB), Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VANDPD       pool<>+832(SB), Y5, Y5
+	VPADDQ       pool<>+864(SB), Y1, Y2
+	VPSRLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y3
+	VPSUBQ       Y3, Y1, Y1
+	VPADDQ       pool<>+544(SB), Y1, Y1
+	VSUBPD       pool<>+544(SB), Y1, Y1
+	VORPD        pool<>+800(SB), Y2, Y2
+	VSUBPD       pool<>+896(SB), Y2, Y2
+	VSUBPD       Y5, Y2, Y2
+	VADDPD       pool<>+928(SB), Y1, Y3
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y3, Y3, Y4
+	VMOVUPD      pool<>+0(SB), Y5
+	VADDPD       pool<>+960(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+992(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1024(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1056(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1088(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1120(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1152(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1184(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1216(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VADDPD       pool<>+1248(SB), Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VSUBPD       Y5, Y1, Y5
+	VMULPD       Y3, Y5, Y5
+	VSUBPD       Y5, Y1, Y1
+	VMULPD       pool<>+1280(SB), Y2, Y5
+	VADDPD       Y5, Y1, Y1
+	VMULPD       pool<>+1312(SB), Y2, Y5
+	VADDPD       Y5, Y1, Y1
+	VANDPD       pool<>+608(SB), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VADDPD       (R8), Y0, Y0
+	VADDPD       32(R8), Y1, Y1
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose5
+	JMP          covered6
+
+width3_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD pool<>+608(SB), Y0
+	VMOVUPD pool<>+608(SB), Y1
+	VMOVUPD pool<>+608(SB), Y2
+	MOVQ    table+32(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop13:
+	VBROADCASTSD (DX)(R11*1), Y3
+	VADDPD       64(R9), Y3, Y5
+	VADDPD       32(R9), Y3, Y4
+	VADDPD       (R9), Y3, Y3
+	VMAXPD       Y3, Y0, Y0
+	VMAXPD       Y4, Y1, Y1
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop13
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      pool<>+0(SB), Y0
+	VMOVUPD      pool<>+0(SB), Y1
+	VMOVUPD      pool<>+0(SB), Y2
+	MOVQ         table+32(FP), R9
+	ADDQ         DI, R9
+	MOVQ         labels+64(FP), R10
+	IMUL3Q       $+8, R10, R10
+	MOVQ         $+0, R11
+
+loop14:
+	VBROADCASTSD (DX)(R11*1), Y3
+	VADDPD       64(R9), Y3, Y5
+	VADDPD       32(R9), Y3, Y4
+	VADDPD       (R9), Y3, Y3
+	VSUBPD       (R8), Y3, Y3
+	VSUBPD       32(R8), Y4, Y4
+	VSUBPD       64(R8), Y5, Y5
+	VMAXPD       pool<>+32(SB), Y3, Y3
+	VMOVUPD      pool<>+64(SB), Y6
+	VFMADD231PD  pool<>+96(SB), Y3, Y6
+	VMAXPD       pool<>+32(SB), Y4, Y4
+	VMOVUPD      pool<>+64(SB), Y7
+	VFMADD231PD  pool<>+96(SB), Y4, Y7
+	VMAXPD       pool<>+32(SB), Y5, Y5
+	VMOVUPD      pool<>+64(SB), Y8
+	VFMADD231PD  pool<>+96(SB), Y5, Y8
+	VSUBPD       pool<>+64(SB), Y6, Y9
+	VSUBPD       pool<>+64(SB), Y7, Y10
+	VSUBPD       pool<>+64(SB), Y8, Y11
+	VFMADD231PD  pool<>+128(SB), Y9, Y3
+	VFMADD231PD  pool<>+128(SB), Y10, Y4
+	VFMADD231PD  pool<>+128(SB), Y11, Y5
+	VFMADD231PD  pool<>+160(SB), Y9, Y3
+	VFMADD231PD  pool<>+160(SB), Y10, Y4
+	VFMADD231PD  pool<>+160(SB), Y11, Y5
+	VMOVUPD      pool<>+192(SB), Y9
+	VMOVUPD      pool<>+192(SB), Y10
+	VMOVUPD      pool<>+192(SB), Y11
+	VFMADD213PD  pool<>+224(SB), Y3, Y9
+	VFMADD213PD  pool<>+224(SB), Y4, Y10
+	VFMADD213PD  pool<>+224(SB), Y5, Y11
+	VFMADD213PD  pool<>+256(SB), Y3, Y9
+	VFMADD213PD  pool<>+256(SB), Y4, Y10
+	VFMADD213PD  pool<>+256(SB), Y5, Y11
+	VFMADD213PD  pool<>+288(SB), Y3, Y9
+	VFMADD213PD  pool<>+288(SB), Y4, Y10
+	VFMADD213PD  pool<>+288(SB), Y5, Y11
+	VFMADD213PD  pool<>+320(SB), Y3, Y9
+	VFMADD213PD  pool<>+320(SB), Y4, Y10
+	VFMADD213PD  pool<>+320(SB), Y5, Y11
+	VFMADD213PD  pool<>+352(SB), Y3, Y9
+	VFMADD213PD  pool<>+352(SB), Y4, Y10
+	VFMADD213PD  pool<>+352(SB), Y5, Y11
+	VFMADD213PD  pool<>+384(SB), Y3, Y9
+	VFMADD213PD  pool<>+384(SB), Y4, Y10
+	VFMADD213PD  pool<>+384(SB), Y5, Y11
+	VFMADD213PD  pool<>+416(SB), Y3, Y9
+	VFMADD213PD  pool<>+416(SB), Y4, Y10
+	VFMADD213PD  pool<>+416(SB), Y5, Y11
+	VFMADD213PD  pool<>+448(SB), Y3, Y9
+	VFMADD213PD  pool<>+448(SB), Y4, Y10
+	VFMADD213PD  pool<>+448(SB), Y5, Y11
+	VFMADD213PD  pool<>+480(SB), Y3, Y9
+	VFMADD213PD  pool<>+480(SB), Y4, Y10
+	VFMADD213PD  pool<>+480(SB), Y5, Y11
+	VFMADD213PD  pool<>+512(SB), Y3, Y9
+	VFMADD213PD  pool<>+512(SB), Y4, Y10
+	VFMADD213PD  pool<>+512(SB), Y5, Y11
+	VFMADD213PD  pool<>+544(SB), Y3, Y9
+	VFMADD213PD  pool<>+544(SB), Y4, Y10
+	VFMADD213PD  pool<>+544(SB), Y5, Y11
+	VFMADD213PD  pool<>+544(SB), Y3, Y9
+	VFMADD213PD  pool<>+544(SB), Y4, Y10
+	VFMADD213PD  pool<>+544(SB), Y5, Y11
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y9, Y3
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y10, Y4
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y11, Y5
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop14
+	VCMPPD       $0x00, pool<>+0(SB), Y0, Y7
+	VCMPPD       $0x11, pool<>+768(SB), Y0, Y6
+	VANDPD       pool<>+800(SB), Y6, Y4
+	VMAXPD       pool<>+544(SB), Y4, Y4
+	VMULPD       Y4, Y0, Y0
+	VANDPD       pool<>+832(SB), Y6, Y6
+	VPADDQ       pool<>+864(SB), Y0, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y4
+	VPSUBQ       Y4, Y0, Y0
+	VPADDQ       pool<>+544(SB), Y0, Y0
+	VSUBPD       pool<>+544(SB), Y0, Y0
+	VORPD        pool<>+800(SB), Y3, Y3
+	VSUBPD       pool<>+896(SB), Y3, Y3
+	VSUBPD       Y6, Y3, Y3
+	VADDPD       pool<>+928(SB), Y0, Y4
+	VDIVPD       Y4, Y0, Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      pool<>+0(SB), Y6
+	VADDPD       pool<>+960(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+992(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1024(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1056(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1088(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1120(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1152(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1184(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1216(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1248(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VSUBPD       Y6, Y0, Y6
+	VMULPD       Y4, Y6, Y6
+	VSUBPD       Y6, Y0, Y0
+	VMULPD       pool<>+1280(SB), Y3, Y6
+	VADDPD       Y6, Y0, Y0
+	VMULPD       pool<>+1312(SB), Y3, Y6
+	VADDPD       Y6, Y0, Y0
+	VANDPD       pool<>+608(SB), Y7, Y7
+	VADDPD       Y7, Y0, Y0
+	VCMPPD       $0x00, pool<>+0(SB), Y1, Y7
+	VCMPPD       $0x11, pool<>+768(SB), Y1, Y6
+	VANDPD       pool<>+800(SB), Y6, Y4
+	VMAXPD       pool<>+544(SB), Y4, Y4
+	VMULPD       Y4, Y1, Y1
+	VANDPD       pool<>+832(SB), Y6, Y6
+	VPADDQ       pool<>+864(SB), Y1, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y4
+	VPSUBQ       Y4, Y1, Y1
+	VPADDQ       pool<>+544(SB), Y1, Y1
+	VSUBPD       pool<>+544(SB), Y1, Y1
+	VORPD        pool<>+800(SB), Y3, Y3
+	VSUBPD       pool<>+896(SB), Y3, Y3
+	VSUBPD       Y6, Y3, Y3
+	VADDPD       pool<>+928(SB), Y1, Y4
+	VDIVPD       Y4, Y1, Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      pool<>+0(SB), Y6
+	VADDPD       pool<>+960(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+992(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1024(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1056(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1088(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1120(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1152(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1184(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1216(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1248(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VSUBPD       Y6, Y1, Y6
+	VMULPD       Y4, Y6, Y6
+	VSUBPD       Y6, Y1, Y1
+	VMULPD       pool<>+1280(SB), Y3, Y6
+	VADDPD       Y6, Y1, Y1
+	VMULPD       pool<>+1312(SB), Y3, Y6
+	VADDPD       Y6, Y1, Y1
+	VANDPD       pool<>+608(SB), Y7, Y7
+	VADDPD       Y7, Y1, Y1
+	VCMPPD       $0x00, pool<>+0(SB), Y2, Y7
+	VCMPPD       $0x11, pool<>+768(SB), Y2, Y6
+	VANDPD       pool<>+800(SB), Y6, Y4
+	VMAXPD       pool<>+544(SB), Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VANDPD       pool<>+832(SB), Y6, Y6
+	VPADDQ       pool<>+864(SB), Y2, Y3
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y4
+	VPSUBQ       Y4, Y2, Y2
+	VPADDQ       pool<>+544(SB), Y2, Y2
+	VSUBPD       pool<>+544(SB), Y2, Y2
+	VORPD        pool<>+800(SB), Y3, Y3
+	VSUBPD       pool<>+896(SB), Y3, Y3
+	VSUBPD       Y6, Y3, Y3
+	VADDPD       pool<>+928(SB), Y2, Y4
+	VDIVPD       Y4, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      pool<>+0(SB), Y6
+	VADDPD       pool<>+960(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+992(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1024(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1056(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1088(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1120(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1152(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1184(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1216(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VADDPD       pool<>+1248(SB), Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VSUBPD       Y6, Y2, Y6
+	VMULPD       Y4, Y6, Y6
+	VSUBPD       Y6, Y2, Y2
+	VMULPD       pool<>+1280(SB), Y3, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       pool<>+1312(SB), Y3, Y6
+	VADDPD       Y6, Y2, Y2
+	VANDPD       pool<>+608(SB), Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	VADDPD       (R8), Y0, Y0
+	VADDPD       32(R8), Y1, Y1
+	VADDPD       64(R8), Y2, Y2
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         $+96, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose5
+
+covered6:
+	ADDQ $+1, SI
+	CMPQ SI, steps+40(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 DATA pool<>+0(SB)/8, $0x0000000000000000
-DATA pool<>+8(SB)/8, $0x3ff0000000000000
-DATA pool<>+16(SB)/8, $0x4000000000000000
-DATA pool<>+24(SB)/8, $0x4008000000000000
-DATA pool<>+32(SB)/8, $0xffffffffffffffff
-DATA pool<>+40(SB)/8, $0xffffffffffffffff
-DATA pool<>+48(SB)/8, $0xffffffffffffffff
-DATA pool<>+56(SB)/8, $0xffffffffffffffff
-DATA pool<>+64(SB)/8, $0x0000000000000000
-DATA pool<>+72(SB)/8, $0x0000000000000000
-DATA pool<>+80(SB)/8, $0x0000000000000000
-DATA pool<>+88(SB)/8, $0x0000000000000000
-DATA pool<>+96(SB)/8, $0xfff0000000000000
-DATA pool<>+104(SB)/8, $0xfff0000000000000
-DATA pool<>+112(SB)/8, $0xfff0000000000000
-DATA pool<>+120(SB)/8, $0xfff0000000000000
-DATA pool<>+128(SB)/8, $0xffefffffffffffff
-DATA pool<>+136(SB)/8, $0xffefffffffffffff
-DATA pool<>+144(SB)/8, $0xffefffffffffffff
-DATA pool<>+152(SB)/8, $0xffefffffffffffff
-DATA pool<>+160(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+168(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+176(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+184(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+192(SB)/8, $0x43380000000003ff
-DATA pool<>+200(SB)/8, $0x43380000000003ff
-DATA pool<>+208(SB)/8, $0x43380000000003ff
-DATA pool<>+216(SB)/8, $0x43380000000003ff
-DATA pool<>+224(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+232(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+240(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+248(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+256(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+264(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+272(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+280(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+288(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+296(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+304(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+312(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+320(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+328(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+336(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+344(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+352(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+360(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+368(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+376(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+384(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+392(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+400(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+408(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+416(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+424(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+432(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+440(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+448(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+456(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+464(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+472(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+480(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+488(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+496(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+504(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+512(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+520(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+528(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+536(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+544(SB)/8, $0x3f81111111111111
-DATA pool<>+552(SB)/8, $0x3f81111111111111
-DATA pool<>+560(SB)/8, $0x3f81111111111111
-DATA pool<>+568(SB)/8, $0x3f81111111111111
-DATA pool<>+576(SB)/8, $0x3fa5555555555555
-DATA pool<>+584(SB)/8, $0x3fa5555555555555
-DATA pool<>+592(SB)/8, $0x3fa5555555555555
-DATA pool<>+600(SB)/8, $0x3fa5555555555555
-DATA pool<>+608(SB)/8, $0x3fc5555555555555
-DATA pool<>+616(SB)/8, $0x3fc5555555555555
-DATA pool<>+624(SB)/8, $0x3fc5555555555555
-DATA pool<>+632(SB)/8, $0x3fc5555555555555
-DATA pool<>+640(SB)/8, $0x3fe0000000000000
-DATA pool<>+648(SB)/8, $0x3fe0000000000000
-DATA pool<>+656(SB)/8, $0x3fe0000000000000
-DATA pool<>+664(SB)/8, $0x3fe0000000000000
-DATA pool<>+672(SB)/8, $0x3ff0000000000000
+DATA pool<>+8(SB)/8, $0x0000000000000000
+DATA pool<>+16(SB)/8, $0x0000000000000000
+DATA pool<>+24(SB)/8, $0x0000000000000000
+DATA pool<>+32(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+40(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+48(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+56(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+64(SB)/8, $0x43380000000003ff
+DATA pool<>+72(SB)/8, $0x43380000000003ff
+DATA pool<>+80(SB)/8, $0x43380000000003ff
+DATA pool<>+88(SB)/8, $0x43380000000003ff
+DATA pool<>+96(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+104(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+112(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+120(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+128(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+136(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+144(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+152(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+160(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+168(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+176(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+184(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+192(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+200(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+208(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+216(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+224(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+232(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+240(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+248(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+256(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+264(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+272(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+280(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+288(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+296(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+304(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+312(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+320(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+328(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+336(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+344(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+352(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+360(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+368(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+376(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+384(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+392(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+400(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+408(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+416(SB)/8, $0x3f81111111111111
+DATA pool<>+424(SB)/8, $0x3f81111111111111
+DATA pool<>+432(SB)/8, $0x3f81111111111111
+DATA pool<>+440(SB)/8, $0x3f81111111111111
+DATA pool<>+448(SB)/8, $0x3fa5555555555555
+DATA pool<>+456(SB)/8, $0x3fa5555555555555
+DATA pool<>+464(SB)/8, $0x3fa5555555555555
+DATA pool<>+472(SB)/8, $0x3fa5555555555555
+DATA pool<>+480(SB)/8, $0x3fc5555555555555
+DATA pool<>+488(SB)/8, $0x3fc5555555555555
+DATA pool<>+496(SB)/8, $0x3fc5555555555555
+DATA pool<>+504(SB)/8, $0x3fc5555555555555
+DATA pool<>+512(SB)/8, $0x3fe0000000000000
+DATA pool<>+520(SB)/8, $0x3fe0000000000000
+DATA pool<>+528(SB)/8, $0x3fe0000000000000
+DATA pool<>+536(SB)/8, $0x3fe0000000000000
+DATA pool<>+544(SB)/8, $0x3ff0000000000000
+DATA pool<>+552(SB)/8, $0x3ff0000000000000
+DATA pool<>+560(SB)/8, $0x3ff0000000000000
+DATA pool<>+568(SB)/8, $0x3ff0000000000000
+DATA pool<>+576(SB)/8, $0x7fffffffffffffff
+DATA pool<>+584(SB)/8, $0x7fffffffffffffff
+DATA pool<>+592(SB)/8, $0x7fffffffffffffff
+DATA pool<>+600(SB)/8, $0x7fffffffffffffff
+DATA pool<>+608(SB)/8, $0xfff0000000000000
+DATA pool<>+616(SB)/8, $0xfff0000000000000
+DATA pool<>+624(SB)/8, $0xfff0000000000000
+DATA pool<>+632(SB)/8, $0xfff0000000000000
+DATA pool<>+640(SB)/8, $0xbff0000000000000
+DATA pool<>+648(SB)/8, $0xbff0000000000000
+DATA pool<>+656(SB)/8, $0xbff0000000000000
+DATA pool<>+664(SB)/8, $0xbff0000000000000
+DATA pool<>+672(SB)/8, $0x0000000000000000
 DATA pool<>+680(SB)/8, $0x3ff0000000000000
-DATA pool<>+688(SB)/8, $0x3ff0000000000000
-DATA pool<>+696(SB)/8, $0x3ff0000000000000
-DATA pool<>+704(SB)/8, $0x0010000000000000
-DATA pool<>+712(SB)/8, $0x0010000000000000
-DATA pool<>+720(SB)/8, $0x0010000000000000
-DATA pool<>+728(SB)/8, $0x0010000000000000
-DATA pool<>+736(SB)/8, $0x4330000000000000
-DATA pool<>+744(SB)/8, $0x4330000000000000
-DATA pool<>+752(SB)/8, $0x4330000000000000
-DATA pool<>+760(SB)/8, $0x4330000000000000
-DATA pool<>+768(SB)/8, $0x404a000000000000
-DATA pool<>+776(SB)/8, $0x404a000000000000
-DATA pool<>+784(SB)/8, $0x404a000000000000
-DATA pool<>+792(SB)/8, $0x404a000000000000
-DATA pool<>+800(SB)/8, $0x00095f619980c433
-DATA pool<>+808(SB)/8, $0x00095f619980c433
-DATA pool<>+816(SB)/8, $0x00095f619980c433
-DATA pool<>+824(SB)/8, $0x00095f619980c433
-DATA pool<>+832(SB)/8, $0x43300000000003ff
-DATA pool<>+840(SB)/8, $0x43300000000003ff
-DATA pool<>+848(SB)/8, $0x43300000000003ff
-DATA pool<>+856(SB)/8, $0x43300000000003ff
-DATA pool<>+864(SB)/8, $0x4000000000000000
-DATA pool<>+872(SB)/8, $0x4000000000000000
-DATA pool<>+880(SB)/8, $0x4000000000000000
-DATA pool<>+888(SB)/8, $0x4000000000000000
-DATA pool<>+896(SB)/8, $0x3fb8618618618618
-DATA pool<>+904(SB)/8, $0x3fb8618618618618
-DATA pool<>+912(SB)/8, $0x3fb8618618618618
-DATA pool<>+920(SB)/8, $0x3fb8618618618618
-DATA pool<>+928(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+936(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+944(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+952(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+960(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+968(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+976(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+984(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+992(SB)/8, $0x3fc1111111111111
-DATA pool<>+1000(SB)/8, $0x3fc1111111111111
-DATA pool<>+1008(SB)/8, $0x3fc1111111111111
-DATA pool<>+1016(SB)/8, $0x3fc1111111111111
-DATA pool<>+1024(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+1032(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+1040(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+1048(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+1056(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+1064(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+1072(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+1080(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+1088(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+1096(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+1104(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+1112(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+1120(SB)/8, $0x3fd2492492492492
-DATA pool<>+1128(SB)/8, $0x3fd2492492492492
-DATA pool<>+1136(SB)/8, $0x3fd2492492492492
-DATA pool<>+1144(SB)/8, $0x3fd2492492492492
-DATA pool<>+1152(SB)/8, $0x3fd999999999999a
-DATA pool<>+1160(SB)/8, $0x3fd999999999999a
-DATA pool<>+1168(SB)/8, $0x3fd999999999999a
-DATA pool<>+1176(SB)/8, $0x3fd999999999999a
-DATA pool<>+1184(SB)/8, $0x3fe5555555555555
-DATA pool<>+1192(SB)/8, $0x3fe5555555555555
-DATA pool<>+1200(SB)/8, $0x3fe5555555555555
-DATA pool<>+1208(SB)/8, $0x3fe5555555555555
-DATA pool<>+1216(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+1224(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+1232(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+1240(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+1248(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+1256(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+1264(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+1272(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+1280(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1288(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1296(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1304(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1312(SB)/8, $0xbff0000000000000
-DATA pool<>+1320(SB)/8, $0xbff0000000000000
-DATA pool<>+1328(SB)/8, $0xbff0000000000000
-DATA pool<>+1336(SB)/8, $0xbff0000000000000
+DATA pool<>+688(SB)/8, $0x4000000000000000
+DATA pool<>+696(SB)/8, $0x4008000000000000
+DATA pool<>+704(SB)/8, $0xffffffffffffffff
+DATA pool<>+712(SB)/8, $0xffffffffffffffff
+DATA pool<>+720(SB)/8, $0xffffffffffffffff
+DATA pool<>+728(SB)/8, $0xffffffffffffffff
+DATA pool<>+736(SB)/8, $0xffefffffffffffff
+DATA pool<>+744(SB)/8, $0xffefffffffffffff
+DATA pool<>+752(SB)/8, $0xffefffffffffffff
+DATA pool<>+760(SB)/8, $0xffefffffffffffff
+DATA pool<>+768(SB)/8, $0x0010000000000000
+DATA pool<>+776(SB)/8, $0x0010000000000000
+DATA pool<>+784(SB)/8, $0x0010000000000000
+DATA pool<>+792(SB)/8, $0x0010000000000000
+DATA pool<>+800(SB)/8, $0x4330000000000000
+DATA pool<>+808(SB)/8, $0x4330000000000000
+DATA pool<>+816(SB)/8, $0x4330000000000000
+DATA pool<>+824(SB)/8, $0x4330000000000000
+DATA pool<>+832(SB)/8, $0x404a000000000000
+DATA pool<>+840(SB)/8, $0x404a000000000000
+DATA pool<>+848(SB)/8, $0x404a000000000000
+DATA pool<>+856(SB)/8, $0x404a000000000000
+DATA pool<>+864(SB)/8, $0x00095f619980c433
+DATA pool<>+872(SB)/8, $0x00095f619980c433
+DATA pool<>+880(SB)/8, $0x00095f619980c433
+DATA pool<>+888(SB)/8, $0x00095f619980c433
+DATA pool<>+896(SB)/8, $0x43300000000003ff
+DATA pool<>+904(SB)/8, $0x43300000000003ff
+DATA pool<>+912(SB)/8, $0x43300000000003ff
+DATA pool<>+920(SB)/8, $0x43300000000003ff
+DATA pool<>+928(SB)/8, $0x4000000000000000
+DATA pool<>+936(SB)/8, $0x4000000000000000
+DATA pool<>+944(SB)/8, $0x4000000000000000
+DATA pool<>+952(SB)/8, $0x4000000000000000
+DATA pool<>+960(SB)/8, $0x3fb8618618618618
+DATA pool<>+968(SB)/8, $0x3fb8618618618618
+DATA pool<>+976(SB)/8, $0x3fb8618618618618
+DATA pool<>+984(SB)/8, $0x3fb8618618618618
+DATA pool<>+992(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+1000(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+1008(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+1016(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+1024(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+1032(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+1040(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+1048(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+1056(SB)/8, $0x3fc1111111111111
+DATA pool<>+1064(SB)/8, $0x3fc1111111111111
+DATA pool<>+1072(SB)/8, $0x3fc1111111111111
+DATA pool<>+1080(SB)/8, $0x3fc1111111111111
+DATA pool<>+1088(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+1096(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+1104(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+1112(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+1120(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+1128(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+1136(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+1144(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+1152(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+1160(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+1168(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+1176(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+1184(SB)/8, $0x3fd2492492492492
+DATA pool<>+1192(SB)/8, $0x3fd2492492492492
+DATA pool<>+1200(SB)/8, $0x3fd2492492492492
+DATA pool<>+1208(SB)/8, $0x3fd2492492492492
+DATA pool<>+1216(SB)/8, $0x3fd999999999999a
+DATA pool<>+1224(SB)/8, $0x3fd999999999999a
+DATA pool<>+1232(SB)/8, $0x3fd999999999999a
+DATA pool<>+1240(SB)/8, $0x3fd999999999999a
+DATA pool<>+1248(SB)/8, $0x3fe5555555555555
+DATA pool<>+1256(SB)/8, $0x3fe5555555555555
+DATA pool<>+1264(SB)/8, $0x3fe5555555555555
+DATA pool<>+1272(SB)/8, $0x3fe5555555555555
+DATA pool<>+1280(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+1288(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+1296(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+1304(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+1312(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+1320(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+1328(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+1336(SB)/8, $0x3fe62e42fee00000
 GLOBL pool<>(SB), RODATA|NOPTR, $1344

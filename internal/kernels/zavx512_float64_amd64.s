@@ -4,104 +4,6 @@
 
 #include "textflag.h"
 
-// func pad64AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) (ret int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·pad64AVX512(SB), NOSPLIT, $0-80
-	VBROADCASTSD fill+48(FP), Z0
-	VBROADCASTSD lo+56(FP), Z1
-	VBROADCASTSD hi+64(FP), Z2
-	VMOVUPD      pool<>+0(SB), Z3
-	VBROADCASTSD tail+40(FP), Z4
-	VCMPPD       $0x11, Z4, Z3, K1
-	VPMOVM2Q     K1, Z3
-	VANDNPD      Z0, Z3, Z0
-	VMOVUPD      pool<>+64(SB), Z8
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), BX
-	MOVQ         pitch+24(FP), CX
-	ADDQ         $-64, CX
-	MOVQ         $+0, DX
-
-loop1:
-	CMPQ CX, $+0
-	JEQ  partial2
-	MOVQ $+0, SI
-
-loop3:
-	VMOVUPD  (BX)(SI*1), Z5
-	VCMPPD   $0x12, Z5, Z1, K1
-	VPMOVM2Q K1, Z6
-	VCMPPD   $0x12, Z2, Z5, K1
-	VPMOVM2Q K1, Z7
-	VANDPD   Z7, Z6, Z6
-	VANDPD   Z6, Z8, Z8
-	VMOVUPD  Z5, (AX)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, CX
-	JLT      loop3
-
-partial2:
-	VANDPD   (BX)(CX*1), Z3, Z5
-	VCMPPD   $0x12, Z5, Z1, K1
-	VPMOVM2Q K1, Z6
-	VCMPPD   $0x12, Z2, Z5, K1
-	VPMOVM2Q K1, Z7
-	VANDPD   Z7, Z6, Z6
-	VANDPD   Z6, Z8, Z8
-	VORPD    Z0, Z5, Z5
-	VMOVUPD  Z5, (AX)(CX*1)
-	ADDQ     pitch+24(FP), AX
-	ADDQ     srcPitch+32(FP), BX
-	ADDQ     $+1, DX
-	CMPQ     DX, rows+16(FP)
-	JLT      loop1
-	VCMPPD   $0x00, pool<>+128(SB), Z8, K1
-	KMOVW    K1, DX
-	MOVQ     DX, ret+72(FP)
-	VZEROUPPER
-	RET
-
-// func centre64AVX512(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·centre64AVX512(SB), NOSPLIT, $0-32
-	MOVQ x+0(FP), AX
-	MOVQ top+8(FP), BX
-	MOVQ $+0, CX
-
-loop1:
-	VMOVUPD pool<>+192(SB), Z0
-	MOVQ    $+0, DX
-
-loop2:
-	VMAXPD     (AX)(DX*1), Z0, Z0
-	ADDQ       $+64, DX
-	CMPQ       DX, pitch+24(FP)
-	JLT        loop2
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VSHUFF64X2 $0xb1, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VPERMILPS  $0x4e, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VMOVSD     X0, (BX)
-	VMAXPD     pool<>+256(SB), Z0, Z0
-	MOVQ       $+0, DX
-
-loop3:
-	VMOVUPD (AX)(DX*1), Z1
-	VSUBPD  Z0, Z1, Z1
-	VMOVUPD Z1, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, pitch+24(FP)
-	JLT     loop3
-	ADDQ    pitch+24(FP), AX
-	ADDQ    $+8, BX
-	ADDQ    $+1, CX
-	CMPQ    CX, rows+16(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
 // func centreWeights64AVX512(c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int)
 // Requires: AVX, AVX512F
 TEXT ·centreWeights64AVX512(SB), NOSPLIT, $0-32
@@ -110,7 +12,7 @@ TEXT ·centreWeights64AVX512(SB), NOSPLIT, $0-32
 	MOVQ $+0, CX
 
 loop1:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	MOVQ    $+0, DX
 
 loop2:
@@ -142,305 +44,6 @@ loop3:
 	VZEROUPPER
 	RET
 
-// func exp64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
-	VMOVUPD pool<>+320(SB), Z0
-	VMOVUPD pool<>+384(SB), Z1
-	VMOVUPD pool<>+448(SB), Z2
-	VMOVUPD pool<>+512(SB), Z3
-	VMOVUPD pool<>+576(SB), Z4
-	VMOVUPD pool<>+640(SB), Z5
-	VMOVUPD pool<>+704(SB), Z6
-	VMOVUPD pool<>+768(SB), Z7
-	VMOVUPD pool<>+832(SB), Z8
-	VMOVUPD pool<>+896(SB), Z9
-	VMOVUPD pool<>+960(SB), Z10
-	VMOVUPD pool<>+1024(SB), Z11
-	VMOVUPD pool<>+1088(SB), Z12
-	VMOVUPD pool<>+1152(SB), Z13
-	VMOVUPD pool<>+1216(SB), Z14
-	MOVQ    $+0, AX
-
-choose1:
-	MOVQ        pitch+16(FP), BX
-	SUBQ        AX, BX
-	CMPQ        BX, $+192
-	JGE         width3_3
-	CMPQ        BX, $+128
-	JGE         width2_4
-	MOVQ        src+8(FP), BX
-	ADDQ        AX, BX
-	VMOVUPD     (BX), Z15
-	VMAXPD      pool<>+1280(SB), Z15, Z15
-	VMOVUPD     Z0, Z16
-	VFMADD231PD pool<>+1344(SB), Z15, Z16
-	VSUBPD      Z0, Z16, Z17
-	VFMADD231PD Z1, Z17, Z15
-	VFMADD231PD Z2, Z17, Z15
-	VMOVUPD     Z14, Z17
-	VFMADD213PD Z13, Z15, Z17
-	VFMADD213PD Z12, Z15, Z17
-	VFMADD213PD Z11, Z15, Z17
-	VFMADD213PD Z10, Z15, Z17
-	VFMADD213PD Z9, Z15, Z17
-	VFMADD213PD Z8, Z15, Z17
-	VFMADD213PD Z7, Z15, Z17
-	VFMADD213PD Z6, Z15, Z17
-	VFMADD213PD Z5, Z15, Z17
-	VFMADD213PD Z4, Z15, Z17
-	VFMADD213PD Z3, Z15, Z17
-	VFMADD213PD Z3, Z15, Z17
-	VPSLLQ      $0x34, Z16, Z16
-	VMULPD      Z16, Z17, Z15
-	MOVQ        dst+0(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     Z15, (CX)
-	ADDQ        $+64, AX
-	CMPQ        AX, pitch+16(FP)
-	JLT         choose1
-	JMP         covered2
-
-width2_4:
-	MOVQ        src+8(FP), BX
-	ADDQ        AX, BX
-	VMOVUPD     (BX), Z15
-	VMOVUPD     64(BX), Z16
-	VMAXPD      pool<>+1280(SB), Z15, Z15
-	VMOVUPD     Z0, Z17
-	VFMADD231PD pool<>+1344(SB), Z15, Z17
-	VMAXPD      pool<>+1280(SB), Z16, Z16
-	VMOVUPD     Z0, Z18
-	VFMADD231PD pool<>+1344(SB), Z16, Z18
-	VSUBPD      Z0, Z17, Z19
-	VSUBPD      Z0, Z18, Z20
-	VFMADD231PD Z1, Z19, Z15
-	VFMADD231PD Z1, Z20, Z16
-	VFMADD231PD Z2, Z19, Z15
-	VFMADD231PD Z2, Z20, Z16
-	VMOVUPD     Z14, Z19
-	VMOVUPD     Z14, Z20
-	VFMADD213PD Z13, Z15, Z19
-	VFMADD213PD Z13, Z16, Z20
-	VFMADD213PD Z12, Z15, Z19
-	VFMADD213PD Z12, Z16, Z20
-	VFMADD213PD Z11, Z15, Z19
-	VFMADD213PD Z11, Z16, Z20
-	VFMADD213PD Z10, Z15, Z19
-	VFMADD213PD Z10, Z16, Z20
-	VFMADD213PD Z9, Z15, Z19
-	VFMADD213PD Z9, Z16, Z20
-	VFMADD213PD Z8, Z15, Z19
-	VFMADD213PD Z8, Z16, Z20
-	VFMADD213PD Z7, Z15, Z19
-	VFMADD213PD Z7, Z16, Z20
-	VFMADD213PD Z6, Z15, Z19
-	VFMADD213PD Z6, Z16, Z20
-	VFMADD213PD Z5, Z15, Z19
-	VFMADD213PD Z5, Z16, Z20
-	VFMADD213PD Z4, Z15, Z19
-	VFMADD213PD Z4, Z16, Z20
-	VFMADD213PD Z3, Z15, Z19
-	VFMADD213PD Z3, Z16, Z20
-	VFMADD213PD Z3, Z15, Z19
-	VFMADD213PD Z3, Z16, Z20
-	VPSLLQ      $0x34, Z17, Z17
-	VMULPD      Z17, Z19, Z15
-	VPSLLQ      $0x34, Z18, Z18
-	VMULPD      Z18, Z20, Z16
-	MOVQ        dst+0(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     Z15, (CX)
-	VMOVUPD     Z16, 64(CX)
-	ADDQ        $+128, AX
-	CMPQ        AX, pitch+16(FP)
-	JLT         choose1
-	JMP         covered2
-
-width3_3:
-	MOVQ        src+8(FP), BX
-	ADDQ        AX, BX
-	VMOVUPD     (BX), Z15
-	VMOVUPD     64(BX), Z16
-	VMOVUPD     128(BX), Z17
-	VMAXPD      pool<>+1280(SB), Z15, Z15
-	VMOVUPD     Z0, Z18
-	VFMADD231PD pool<>+1344(SB), Z15, Z18
-	VMAXPD      pool<>+1280(SB), Z16, Z16
-	VMOVUPD     Z0, Z19
-	VFMADD231PD pool<>+1344(SB), Z16, Z19
-	VMAXPD      pool<>+1280(SB), Z17, Z17
-	VMOVUPD     Z0, Z20
-	VFMADD231PD pool<>+1344(SB), Z17, Z20
-	VSUBPD      Z0, Z18, Z21
-	VSUBPD      Z0, Z19, Z22
-	VSUBPD      Z0, Z20, Z23
-	VFMADD231PD Z1, Z21, Z15
-	VFMADD231PD Z1, Z22, Z16
-	VFMADD231PD Z1, Z23, Z17
-	VFMADD231PD Z2, Z21, Z15
-	VFMADD231PD Z2, Z22, Z16
-	VFMADD231PD Z2, Z23, Z17
-	VMOVUPD     Z14, Z21
-	VMOVUPD     Z14, Z22
-	VMOVUPD     Z14, Z23
-	VFMADD213PD Z13, Z15, Z21
-	VFMADD213PD Z13, Z16, Z22
-	VFMADD213PD Z13, Z17, Z23
-	VFMADD213PD Z12, Z15, Z21
-	VFMADD213PD Z12, Z16, Z22
-	VFMADD213PD Z12, Z17, Z23
-	VFMADD213PD Z11, Z15, Z21
-	VFMADD213PD Z11, Z16, Z22
-	VFMADD213PD Z11, Z17, Z23
-	VFMADD213PD Z10, Z15, Z21
-	VFMADD213PD Z10, Z16, Z22
-	VFMADD213PD Z10, Z17, Z23
-	VFMADD213PD Z9, Z15, Z21
-	VFMADD213PD Z9, Z16, Z22
-	VFMADD213PD Z9, Z17, Z23
-	VFMADD213PD Z8, Z15, Z21
-	VFMADD213PD Z8, Z16, Z22
-	VFMADD213PD Z8, Z17, Z23
-	VFMADD213PD Z7, Z15, Z21
-	VFMADD213PD Z7, Z16, Z22
-	VFMADD213PD Z7, Z17, Z23
-	VFMADD213PD Z6, Z15, Z21
-	VFMADD213PD Z6, Z16, Z22
-	VFMADD213PD Z6, Z17, Z23
-	VFMADD213PD Z5, Z15, Z21
-	VFMADD213PD Z5, Z16, Z22
-	VFMADD213PD Z5, Z17, Z23
-	VFMADD213PD Z4, Z15, Z21
-	VFMADD213PD Z4, Z16, Z22
-	VFMADD213PD Z4, Z17, Z23
-	VFMADD213PD Z3, Z15, Z21
-	VFMADD213PD Z3, Z16, Z22
-	VFMADD213PD Z3, Z17, Z23
-	VFMADD213PD Z3, Z15, Z21
-	VFMADD213PD Z3, Z16, Z22
-	VFMADD213PD Z3, Z17, Z23
-	VPSLLQ      $0x34, Z18, Z18
-	VMULPD      Z18, Z21, Z15
-	VPSLLQ      $0x34, Z19, Z19
-	VMULPD      Z19, Z22, Z16
-	VPSLLQ      $0x34, Z20, Z20
-	VMULPD      Z20, Z23, Z17
-	MOVQ        dst+0(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     Z15, (CX)
-	VMOVUPD     Z16, 64(CX)
-	VMOVUPD     Z17, 128(CX)
-	ADDQ        $+192, AX
-	CMPQ        AX, pitch+16(FP)
-	JLT         choose1
-
-covered2:
-	VZEROUPPER
-	RET
-
-// func log64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·log64AVX512(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), BX
-	MOVQ $+0, CX
-
-loop1:
-	VMOVUPD  (BX)(CX*1), Z0
-	VCMPPD   $0x00, pool<>+128(SB), Z0, K1
-	VPMOVM2Q K1, Z5
-	VCMPPD   $0x11, pool<>+1408(SB), Z0, K1
-	VPMOVM2Q K1, Z4
-	VANDPD   pool<>+1472(SB), Z4, Z2
-	VMAXPD   pool<>+512(SB), Z2, Z2
-	VMULPD   Z2, Z0, Z0
-	VANDPD   pool<>+1536(SB), Z4, Z4
-	VPADDQ   pool<>+1600(SB), Z0, Z1
-	VPSRLQ   $0x34, Z1, Z1
-	VPSLLQ   $0x34, Z1, Z2
-	VPSUBQ   Z2, Z0, Z0
-	VPADDQ   pool<>+512(SB), Z0, Z0
-	VSUBPD   pool<>+512(SB), Z0, Z0
-	VORPD    pool<>+1472(SB), Z1, Z1
-	VSUBPD   pool<>+1664(SB), Z1, Z1
-	VSUBPD   Z4, Z1, Z1
-	VADDPD   pool<>+1728(SB), Z0, Z2
-	VDIVPD   Z2, Z0, Z2
-	VMULPD   Z2, Z2, Z3
-	VMOVUPD  pool<>+128(SB), Z4
-	VADDPD   pool<>+1792(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+1856(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+1920(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+1984(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+2048(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+2112(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+2176(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+2240(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+2304(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VADDPD   pool<>+2368(SB), Z4, Z4
-	VMULPD   Z3, Z4, Z4
-	VSUBPD   Z4, Z0, Z4
-	VMULPD   Z2, Z4, Z4
-	VSUBPD   Z4, Z0, Z0
-	VMULPD   pool<>+2432(SB), Z1, Z4
-	VADDPD   Z4, Z0, Z0
-	VMULPD   pool<>+2496(SB), Z1, Z4
-	VADDPD   Z4, Z0, Z0
-	VANDPD   pool<>+192(SB), Z5, Z5
-	VADDPD   Z5, Z0, Z0
-	VMOVUPD  Z0, (AX)(CX*1)
-	ADDQ     $+64, CX
-	CMPQ     CX, pitch+16(FP)
-	JLT      loop1
-	VZEROUPPER
-	RET
-
-// func add64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·add64AVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), BX
-	MOVQ y+16(FP), CX
-	MOVQ $+0, DX
-
-loop1:
-	VMOVUPD (BX)(DX*1), Z0
-	VADDPD  (CX)(DX*1), Z0, Z0
-	VMOVUPD Z0, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, pitch+24(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func mul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·mul64AVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), BX
-	MOVQ y+16(FP), CX
-	MOVQ $+0, DX
-
-loop1:
-	VMOVUPD (BX)(DX*1), Z0
-	VMULPD  (CX)(DX*1), Z0, Z0
-	VMOVUPD Z0, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, pitch+24(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
 // func mulAdd64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
 // Requires: AVX, AVX512F
 TEXT ·mulAdd64AVX512(SB), NOSPLIT, $0-32
@@ -460,2889 +63,6 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func maxPlus64AVX512(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·maxPlus64AVX512(SB), NOSPLIT, $0-40
-	MOVQ delta+0(FP), AX
-	MOVQ $+0, BX
-
-loop1:
-	MOVQ $+0, CX
-
-choose2:
-	MOVQ    pitch+32(FP), DX
-	SUBQ    CX, DX
-	CMPQ    DX, $+768
-	JGE     width12_4
-	CMPQ    DX, $+512
-	JGE     width8_5
-	CMPQ    DX, $+384
-	JGE     width6_6
-	CMPQ    DX, $+320
-	JGE     width5_7
-	CMPQ    DX, $+256
-	JGE     width4_8
-	CMPQ    DX, $+192
-	JGE     width3_9
-	CMPQ    DX, $+128
-	JGE     width2_10
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+4
-	JLT     rowsDone12
-
-rows11:
-	VBROADCASTSD (DX), Z4
-	VADDPD       (SI), Z4, Z5
-	VMAXPD       Z5, Z0, Z0
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Z4
-	VADDPD       (SI), Z4, Z5
-	VMAXPD       Z5, Z1, Z1
-	ADDQ         R8, SI
-	VBROADCASTSD 16(DX), Z4
-	VADDPD       (SI), Z4, Z5
-	VMAXPD       Z5, Z2, Z2
-	ADDQ         R8, SI
-	VBROADCASTSD 24(DX), Z4
-	VADDPD       (SI), Z4, Z5
-	VMAXPD       Z5, Z3, Z3
-	ADDQ         R8, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, DI
-	CMPQ         DI, $+4
-	JGE          rows11
-
-rowsDone12:
-	CMPQ DI, $+1
-	JLT  rowsDone14
-
-rows13:
-	VBROADCASTSD (DX), Z4
-	VADDPD       (SI), Z4, Z5
-	VMAXPD       Z5, Z0, Z0
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows13
-
-rowsDone14:
-	VMAXPD  Z2, Z0, Z0
-	VMAXPD  Z3, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Z0, Z0
-	VMOVUPD Z0, (DX)
-	ADDQ    $+64, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width2_10:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+4
-	JLT     rowsDone16
-
-rows15:
-	VBROADCASTSD (DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z0, Z0
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z1, Z1
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z2, Z2
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z3, Z3
-	ADDQ         R8, SI
-	VBROADCASTSD 16(DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z4, Z4
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z5, Z5
-	ADDQ         R8, SI
-	VBROADCASTSD 24(DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z6, Z6
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z7, Z7
-	ADDQ         R8, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, DI
-	CMPQ         DI, $+4
-	JGE          rows15
-
-rowsDone16:
-	CMPQ DI, $+1
-	JLT  rowsDone18
-
-rows17:
-	VBROADCASTSD (DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z0, Z0
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z1, Z1
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows17
-
-rowsDone18:
-	VMAXPD  Z4, Z0, Z0
-	VMAXPD  Z5, Z1, Z1
-	VMAXPD  Z6, Z2, Z2
-	VMAXPD  Z7, Z3, Z3
-	VMAXPD  Z2, Z0, Z0
-	VMAXPD  Z3, Z1, Z1
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Z0, Z0
-	VADDPD  64(DX), Z1, Z1
-	VMOVUPD Z0, (DX)
-	VMOVUPD Z1, 64(DX)
-	ADDQ    $+128, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width3_9:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	VMOVUPD Z0, Z10
-	VMOVUPD Z0, Z11
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+4
-	JLT     rowsDone20
-
-rows19:
-	VBROADCASTSD (DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z0, Z0
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z1, Z1
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z2, Z2
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z3, Z3
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z4, Z4
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z5, Z5
-	ADDQ         R8, SI
-	VBROADCASTSD 16(DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z6, Z6
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z7, Z7
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z8, Z8
-	ADDQ         R8, SI
-	VBROADCASTSD 24(DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z9, Z9
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z10, Z10
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z11, Z11
-	ADDQ         R8, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, DI
-	CMPQ         DI, $+4
-	JGE          rows19
-
-rowsDone20:
-	CMPQ DI, $+1
-	JLT  rowsDone22
-
-rows21:
-	VBROADCASTSD (DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z0, Z0
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z1, Z1
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z2, Z2
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows21
-
-rowsDone22:
-	VMAXPD  Z6, Z0, Z0
-	VMAXPD  Z7, Z1, Z1
-	VMAXPD  Z8, Z2, Z2
-	VMAXPD  Z9, Z3, Z3
-	VMAXPD  Z10, Z4, Z4
-	VMAXPD  Z11, Z5, Z5
-	VMAXPD  Z3, Z0, Z0
-	VMAXPD  Z4, Z1, Z1
-	VMAXPD  Z5, Z2, Z2
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Z0, Z0
-	VADDPD  64(DX), Z1, Z1
-	VADDPD  128(DX), Z2, Z2
-	VMOVUPD Z0, (DX)
-	VMOVUPD Z1, 64(DX)
-	VMOVUPD Z2, 128(DX)
-	ADDQ    $+192, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width4_8:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+2
-	JLT     rowsDone24
-
-rows23:
-	VBROADCASTSD (DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z0, Z0
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z1, Z1
-	VADDPD       128(SI), Z8, Z9
-	VMAXPD       Z9, Z2, Z2
-	VADDPD       192(SI), Z8, Z9
-	VMAXPD       Z9, Z3, Z3
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z4, Z4
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z5, Z5
-	VADDPD       128(SI), Z8, Z9
-	VMAXPD       Z9, Z6, Z6
-	VADDPD       192(SI), Z8, Z9
-	VMAXPD       Z9, Z7, Z7
-	ADDQ         R8, SI
-	ADDQ         $+16, DX
-	SUBQ         $+2, DI
-	CMPQ         DI, $+2
-	JGE          rows23
-
-rowsDone24:
-	CMPQ DI, $+1
-	JLT  rowsDone26
-
-rows25:
-	VBROADCASTSD (DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z0, Z0
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z1, Z1
-	VADDPD       128(SI), Z8, Z9
-	VMAXPD       Z9, Z2, Z2
-	VADDPD       192(SI), Z8, Z9
-	VMAXPD       Z9, Z3, Z3
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows25
-
-rowsDone26:
-	VMAXPD  Z4, Z0, Z0
-	VMAXPD  Z5, Z1, Z1
-	VMAXPD  Z6, Z2, Z2
-	VMAXPD  Z7, Z3, Z3
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Z0, Z0
-	VADDPD  64(DX), Z1, Z1
-	VADDPD  128(DX), Z2, Z2
-	VADDPD  192(DX), Z3, Z3
-	VMOVUPD Z0, (DX)
-	VMOVUPD Z1, 64(DX)
-	VMOVUPD Z2, 128(DX)
-	VMOVUPD Z3, 192(DX)
-	ADDQ    $+256, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width5_7:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+2
-	JLT     rowsDone28
-
-rows27:
-	VBROADCASTSD (DX), Z10
-	VADDPD       (SI), Z10, Z11
-	VMAXPD       Z11, Z0, Z0
-	VADDPD       64(SI), Z10, Z11
-	VMAXPD       Z11, Z1, Z1
-	VADDPD       128(SI), Z10, Z11
-	VMAXPD       Z11, Z2, Z2
-	VADDPD       192(SI), Z10, Z11
-	VMAXPD       Z11, Z3, Z3
-	VADDPD       256(SI), Z10, Z11
-	VMAXPD       Z11, Z4, Z4
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Z10
-	VADDPD       (SI), Z10, Z11
-	VMAXPD       Z11, Z5, Z5
-	VADDPD       64(SI), Z10, Z11
-	VMAXPD       Z11, Z6, Z6
-	VADDPD       128(SI), Z10, Z11
-	VMAXPD       Z11, Z7, Z7
-	VADDPD       192(SI), Z10, Z11
-	VMAXPD       Z11, Z8, Z8
-	VADDPD       256(SI), Z10, Z11
-	VMAXPD       Z11, Z9, Z9
-	ADDQ         R8, SI
-	ADDQ         $+16, DX
-	SUBQ         $+2, DI
-	CMPQ         DI, $+2
-	JGE          rows27
-
-rowsDone28:
-	CMPQ DI, $+1
-	JLT  rowsDone30
-
-rows29:
-	VBROADCASTSD (DX), Z10
-	VADDPD       (SI), Z10, Z11
-	VMAXPD       Z11, Z0, Z0
-	VADDPD       64(SI), Z10, Z11
-	VMAXPD       Z11, Z1, Z1
-	VADDPD       128(SI), Z10, Z11
-	VMAXPD       Z11, Z2, Z2
-	VADDPD       192(SI), Z10, Z11
-	VMAXPD       Z11, Z3, Z3
-	VADDPD       256(SI), Z10, Z11
-	VMAXPD       Z11, Z4, Z4
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows29
-
-rowsDone30:
-	VMAXPD  Z5, Z0, Z0
-	VMAXPD  Z6, Z1, Z1
-	VMAXPD  Z7, Z2, Z2
-	VMAXPD  Z8, Z3, Z3
-	VMAXPD  Z9, Z4, Z4
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Z0, Z0
-	VADDPD  64(DX), Z1, Z1
-	VADDPD  128(DX), Z2, Z2
-	VADDPD  192(DX), Z3, Z3
-	VADDPD  256(DX), Z4, Z4
-	VMOVUPD Z0, (DX)
-	VMOVUPD Z1, 64(DX)
-	VMOVUPD Z2, 128(DX)
-	VMOVUPD Z3, 192(DX)
-	VMOVUPD Z4, 256(DX)
-	ADDQ    $+320, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width6_6:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	VMOVUPD Z0, Z10
-	VMOVUPD Z0, Z11
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-	CMPQ    DI, $+2
-	JLT     rowsDone32
-
-rows31:
-	VBROADCASTSD (DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z0, Z0
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z1, Z1
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z2, Z2
-	VADDPD       192(SI), Z12, Z13
-	VMAXPD       Z13, Z3, Z3
-	VADDPD       256(SI), Z12, Z13
-	VMAXPD       Z13, Z4, Z4
-	VADDPD       320(SI), Z12, Z13
-	VMAXPD       Z13, Z5, Z5
-	ADDQ         R8, SI
-	VBROADCASTSD 8(DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z6, Z6
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z7, Z7
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z8, Z8
-	VADDPD       192(SI), Z12, Z13
-	VMAXPD       Z13, Z9, Z9
-	VADDPD       256(SI), Z12, Z13
-	VMAXPD       Z13, Z10, Z10
-	VADDPD       320(SI), Z12, Z13
-	VMAXPD       Z13, Z11, Z11
-	ADDQ         R8, SI
-	ADDQ         $+16, DX
-	SUBQ         $+2, DI
-	CMPQ         DI, $+2
-	JGE          rows31
-
-rowsDone32:
-	CMPQ DI, $+1
-	JLT  rowsDone34
-
-rows33:
-	VBROADCASTSD (DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z0, Z0
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z1, Z1
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z2, Z2
-	VADDPD       192(SI), Z12, Z13
-	VMAXPD       Z13, Z3, Z3
-	VADDPD       256(SI), Z12, Z13
-	VMAXPD       Z13, Z4, Z4
-	VADDPD       320(SI), Z12, Z13
-	VMAXPD       Z13, Z5, Z5
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows33
-
-rowsDone34:
-	VMAXPD  Z6, Z0, Z0
-	VMAXPD  Z7, Z1, Z1
-	VMAXPD  Z8, Z2, Z2
-	VMAXPD  Z9, Z3, Z3
-	VMAXPD  Z10, Z4, Z4
-	VMAXPD  Z11, Z5, Z5
-	MOVQ    pitch+32(FP), DX
-	ADDQ    AX, DX
-	ADDQ    CX, DX
-	VADDPD  (DX), Z0, Z0
-	VADDPD  64(DX), Z1, Z1
-	VADDPD  128(DX), Z2, Z2
-	VADDPD  192(DX), Z3, Z3
-	VADDPD  256(DX), Z4, Z4
-	VADDPD  320(DX), Z5, Z5
-	VMOVUPD Z0, (DX)
-	VMOVUPD Z1, 64(DX)
-	VMOVUPD Z2, 128(DX)
-	VMOVUPD Z3, 192(DX)
-	VMOVUPD Z4, 256(DX)
-	VMOVUPD Z5, 320(DX)
-	ADDQ    $+384, CX
-	CMPQ    CX, pitch+32(FP)
-	JLT     choose2
-	JMP     covered3
-
-width8_5:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-
-rows35:
-	VBROADCASTSD (DX), Z8
-	VADDPD       (SI), Z8, Z9
-	VMAXPD       Z9, Z0, Z0
-	VADDPD       64(SI), Z8, Z9
-	VMAXPD       Z9, Z1, Z1
-	VADDPD       128(SI), Z8, Z9
-	VMAXPD       Z9, Z2, Z2
-	VADDPD       192(SI), Z8, Z9
-	VMAXPD       Z9, Z3, Z3
-	VADDPD       256(SI), Z8, Z9
-	VMAXPD       Z9, Z4, Z4
-	VADDPD       320(SI), Z8, Z9
-	VMAXPD       Z9, Z5, Z5
-	VADDPD       384(SI), Z8, Z9
-	VMAXPD       Z9, Z6, Z6
-	VADDPD       448(SI), Z8, Z9
-	VMAXPD       Z9, Z7, Z7
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows35
-	MOVQ         pitch+32(FP), DX
-	ADDQ         AX, DX
-	ADDQ         CX, DX
-	VADDPD       (DX), Z0, Z0
-	VADDPD       64(DX), Z1, Z1
-	VADDPD       128(DX), Z2, Z2
-	VADDPD       192(DX), Z3, Z3
-	VADDPD       256(DX), Z4, Z4
-	VADDPD       320(DX), Z5, Z5
-	VADDPD       384(DX), Z6, Z6
-	VADDPD       448(DX), Z7, Z7
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VMOVUPD      Z6, 384(DX)
-	VMOVUPD      Z7, 448(DX)
-	ADDQ         $+512, CX
-	CMPQ         CX, pitch+32(FP)
-	JLT          choose2
-	JMP          covered3
-
-width12_4:
-	VMOVUPD pool<>+192(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	VMOVUPD Z0, Z10
-	VMOVUPD Z0, Z11
-	MOVQ    AX, DX
-	MOVQ    table+8(FP), SI
-	ADDQ    CX, SI
-	MOVQ    labels+24(FP), DI
-	MOVQ    pitch+32(FP), R8
-
-rows37:
-	VBROADCASTSD (DX), Z12
-	VADDPD       (SI), Z12, Z13
-	VMAXPD       Z13, Z0, Z0
-	VADDPD       64(SI), Z12, Z13
-	VMAXPD       Z13, Z1, Z1
-	VADDPD       128(SI), Z12, Z13
-	VMAXPD       Z13, Z2, Z2
-	VADDPD       192(SI), Z12, Z13
-	VMAXPD       Z13, Z3, Z3
-	VADDPD       256(SI), Z12, Z13
-	VMAXPD       Z13, Z4, Z4
-	VADDPD       320(SI), Z12, Z13
-	VMAXPD       Z13, Z5, Z5
-	VADDPD       384(SI), Z12, Z13
-	VMAXPD       Z13, Z6, Z6
-	VADDPD       448(SI), Z12, Z13
-	VMAXPD       Z13, Z7, Z7
-	VADDPD       512(SI), Z12, Z13
-	VMAXPD       Z13, Z8, Z8
-	VADDPD       576(SI), Z12, Z13
-	VMAXPD       Z13, Z9, Z9
-	VADDPD       640(SI), Z12, Z13
-	VMAXPD       Z13, Z10, Z10
-	VADDPD       704(SI), Z12, Z13
-	VMAXPD       Z13, Z11, Z11
-	ADDQ         R8, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, DI
-	CMPQ         DI, $+1
-	JGE          rows37
-	MOVQ         pitch+32(FP), DX
-	ADDQ         AX, DX
-	ADDQ         CX, DX
-	VADDPD       (DX), Z0, Z0
-	VADDPD       64(DX), Z1, Z1
-	VADDPD       128(DX), Z2, Z2
-	VADDPD       192(DX), Z3, Z3
-	VADDPD       256(DX), Z4, Z4
-	VADDPD       320(DX), Z5, Z5
-	VADDPD       384(DX), Z6, Z6
-	VADDPD       448(DX), Z7, Z7
-	VADDPD       512(DX), Z8, Z8
-	VADDPD       576(DX), Z9, Z9
-	VADDPD       640(DX), Z10, Z10
-	VADDPD       704(DX), Z11, Z11
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VMOVUPD      Z6, 384(DX)
-	VMOVUPD      Z7, 448(DX)
-	VMOVUPD      Z8, 512(DX)
-	VMOVUPD      Z9, 576(DX)
-	VMOVUPD      Z10, 640(DX)
-	VMOVUPD      Z11, 704(DX)
-	ADDQ         $+768, CX
-	CMPQ         CX, pitch+32(FP)
-	JLT          choose2
-
-covered3:
-	ADDQ pitch+32(FP), AX
-	ADDQ $+1, BX
-	CMPQ BX, steps+16(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
-// func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-// Requires: AVX, AVX512F, BMI
-TEXT ·backtrace64AVX512(SB), NOSPLIT, $0-48
-	MOVQ $+0, AX
-
-loop1:
-	MOVQ steps+24(FP), BX
-	ADDQ $-1, BX
-	SUBQ AX, BX
-	MOVQ $+0, CX
-
-loop2:
-	MOVQ    BX, DX
-	IMUL3Q  $+8, DX, DX
-	ADDQ    path+0(FP), DX
-	MOVQ    8(DX), SI
-	IMULQ   pitch+40(FP), SI
-	ADDQ    into+16(FP), SI
-	MOVQ    BX, DI
-	IMULQ   pitch+40(FP), DI
-	ADDQ    delta+8(FP), DI
-	VMOVUPD pool<>+192(SB), Z0
-	MOVQ    $+0, R9
-
-choose4:
-	MOVQ    pitch+40(FP), R10
-	SUBQ    R9, R10
-	CMPQ    R10, $+512
-	JGE     width8_6
-	CMPQ    R10, $+384
-	JGE     width6_7
-	CMPQ    R10, $+320
-	JGE     width5_8
-	CMPQ    R10, $+256
-	JGE     width4_9
-	CMPQ    R10, $+192
-	JGE     width3_10
-	CMPQ    R10, $+128
-	JGE     width2_11
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+64, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width2_11:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VMAXPD  Z2, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+128, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width3_10:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VMAXPD  Z3, Z1, Z1
-	VMAXPD  Z2, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+192, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width4_9:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VMAXPD  Z3, Z1, Z1
-	VMAXPD  Z4, Z2, Z2
-	VMAXPD  Z2, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+256, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width5_8:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	VMOVUPD 256(R10), Z5
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VADDPD  256(R11), Z5, Z5
-	VMAXPD  Z4, Z1, Z1
-	VMAXPD  Z5, Z2, Z2
-	VMAXPD  Z3, Z1, Z1
-	VMAXPD  Z2, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+320, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width6_7:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	VMOVUPD 256(R10), Z5
-	VMOVUPD 320(R10), Z6
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VADDPD  256(R11), Z5, Z5
-	VADDPD  320(R11), Z6, Z6
-	VMAXPD  Z4, Z1, Z1
-	VMAXPD  Z5, Z2, Z2
-	VMAXPD  Z6, Z3, Z3
-	VMAXPD  Z3, Z1, Z1
-	VMAXPD  Z2, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+384, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-	JMP     covered5
-
-width8_6:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	VMOVUPD 256(R10), Z5
-	VMOVUPD 320(R10), Z6
-	VMOVUPD 384(R10), Z7
-	VMOVUPD 448(R10), Z8
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VADDPD  256(R11), Z5, Z5
-	VADDPD  320(R11), Z6, Z6
-	VADDPD  384(R11), Z7, Z7
-	VADDPD  448(R11), Z8, Z8
-	VMAXPD  Z5, Z1, Z1
-	VMAXPD  Z6, Z2, Z2
-	VMAXPD  Z7, Z3, Z3
-	VMAXPD  Z8, Z4, Z4
-	VMAXPD  Z3, Z1, Z1
-	VMAXPD  Z4, Z2, Z2
-	VMAXPD  Z2, Z1, Z1
-	VMAXPD  Z1, Z0, Z0
-	ADDQ    $+512, R9
-	CMPQ    R9, pitch+40(FP)
-	JLT     choose4
-
-covered5:
-	VSHUFF64X2 $0x4e, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VSHUFF64X2 $0xb1, Z0, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	VPERMILPS  $0x4e, Z0, Z1
-	VMAXPD     Z1, Z0, Z0
-	MOVQ       $+0, R9
-
-choose12:
-	MOVQ    pitch+40(FP), R10
-	SUBQ    R9, R10
-	CMPQ    R10, $+512
-	JGE     width8_14
-	CMPQ    R10, $+384
-	JGE     width6_15
-	CMPQ    R10, $+320
-	JGE     width5_16
-	CMPQ    R10, $+256
-	JGE     width4_17
-	CMPQ    R10, $+192
-	JGE     width3_18
-	CMPQ    R10, $+128
-	JGE     width2_19
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	CMPQ    R8, $+0
-	JEQ     none20
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none20:
-	ADDQ $+64, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-	JMP  covered13
-
-width2_19:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	VCMPPD  $0x00, Z0, Z2, K1
-	KMOVW   K1, R12
-	SHLQ    $0x08, R12
-	ORQ     R12, R8
-	CMPQ    R8, $+0
-	JEQ     none21
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none21:
-	ADDQ $+128, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-	JMP  covered13
-
-width3_18:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	VCMPPD  $0x00, Z0, Z2, K1
-	KMOVW   K1, R12
-	SHLQ    $0x08, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z3, K1
-	KMOVW   K1, R12
-	SHLQ    $0x10, R12
-	ORQ     R12, R8
-	CMPQ    R8, $+0
-	JEQ     none22
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none22:
-	ADDQ $+192, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-	JMP  covered13
-
-width4_17:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	VCMPPD  $0x00, Z0, Z2, K1
-	KMOVW   K1, R12
-	SHLQ    $0x08, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z3, K1
-	KMOVW   K1, R12
-	SHLQ    $0x10, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z4, K1
-	KMOVW   K1, R12
-	SHLQ    $0x18, R12
-	ORQ     R12, R8
-	CMPQ    R8, $+0
-	JEQ     none23
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none23:
-	ADDQ $+256, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-	JMP  covered13
-
-width5_16:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	VMOVUPD 256(R10), Z5
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VADDPD  256(R11), Z5, Z5
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	VCMPPD  $0x00, Z0, Z2, K1
-	KMOVW   K1, R12
-	SHLQ    $0x08, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z3, K1
-	KMOVW   K1, R12
-	SHLQ    $0x10, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z4, K1
-	KMOVW   K1, R12
-	SHLQ    $0x18, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z5, K1
-	KMOVW   K1, R12
-	SHLQ    $0x20, R12
-	ORQ     R12, R8
-	CMPQ    R8, $+0
-	JEQ     none24
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none24:
-	ADDQ $+320, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-	JMP  covered13
-
-width6_15:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	VMOVUPD 256(R10), Z5
-	VMOVUPD 320(R10), Z6
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VADDPD  256(R11), Z5, Z5
-	VADDPD  320(R11), Z6, Z6
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	VCMPPD  $0x00, Z0, Z2, K1
-	KMOVW   K1, R12
-	SHLQ    $0x08, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z3, K1
-	KMOVW   K1, R12
-	SHLQ    $0x10, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z4, K1
-	KMOVW   K1, R12
-	SHLQ    $0x18, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z5, K1
-	KMOVW   K1, R12
-	SHLQ    $0x20, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z6, K1
-	KMOVW   K1, R12
-	SHLQ    $0x28, R12
-	ORQ     R12, R8
-	CMPQ    R8, $+0
-	JEQ     none25
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none25:
-	ADDQ $+384, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-	JMP  covered13
-
-width8_14:
-	MOVQ    DI, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Z1
-	VMOVUPD 64(R10), Z2
-	VMOVUPD 128(R10), Z3
-	VMOVUPD 192(R10), Z4
-	VMOVUPD 256(R10), Z5
-	VMOVUPD 320(R10), Z6
-	VMOVUPD 384(R10), Z7
-	VMOVUPD 448(R10), Z8
-	MOVQ    SI, R11
-	ADDQ    R9, R11
-	VADDPD  (R11), Z1, Z1
-	VADDPD  64(R11), Z2, Z2
-	VADDPD  128(R11), Z3, Z3
-	VADDPD  192(R11), Z4, Z4
-	VADDPD  256(R11), Z5, Z5
-	VADDPD  320(R11), Z6, Z6
-	VADDPD  384(R11), Z7, Z7
-	VADDPD  448(R11), Z8, Z8
-	VCMPPD  $0x00, Z0, Z1, K1
-	KMOVW   K1, R8
-	VCMPPD  $0x00, Z0, Z2, K1
-	KMOVW   K1, R12
-	SHLQ    $0x08, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z3, K1
-	KMOVW   K1, R12
-	SHLQ    $0x10, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z4, K1
-	KMOVW   K1, R12
-	SHLQ    $0x18, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z5, K1
-	KMOVW   K1, R12
-	SHLQ    $0x20, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z6, K1
-	KMOVW   K1, R12
-	SHLQ    $0x28, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z7, K1
-	KMOVW   K1, R12
-	SHLQ    $0x30, R12
-	ORQ     R12, R8
-	VCMPPD  $0x00, Z0, Z8, K1
-	KMOVW   K1, R12
-	SHLQ    $0x38, R12
-	ORQ     R12, R8
-	CMPQ    R8, $+0
-	JEQ     none26
-	TZCNTQ  R8, R8
-	SHRQ    $0x03, R9
-	ADDQ    R9, R8
-	JMP     found3
-
-none26:
-	ADDQ $+512, R9
-	CMPQ R9, pitch+40(FP)
-	JLT  choose12
-
-covered13:
-found3:
-	MOVQ R8, (DX)
-	ADDQ steps+24(FP), BX
-	ADDQ $+1, CX
-	CMPQ CX, runs+32(FP)
-	JLT  loop2
-	ADDQ $+1, AX
-	CMPQ AX, steps+24(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
-// func alpha64AVX512(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) (ret int)
-// Requires: AVX, AVX512F
-TEXT ·alpha64AVX512(SB), NOSPLIT, $0-96
-	MOVQ    $+0, AX
-	MOVQ    $+0, BX
-	MOVQ    alpha+0(FP), CX
-	MOVQ    ring+32(FP), DX
-	MOVQ    inverse+40(FP), SI
-	VMOVUPD pool<>+512(SB), Z0
-	VMOVUPD Z0, (SI)
-
-step2:
-	ADDQ    pitch+72(FP), BX
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD pool<>+512(SB), Z1
-	MOVQ    $+0, SI
-
-choose3:
-	MOVQ    pitch+72(FP), DI
-	SUBQ    SI, DI
-	CMPQ    DI, $+768
-	JGE     width12_5
-	CMPQ    DI, $+512
-	JGE     width8_6
-	CMPQ    DI, $+384
-	JGE     width6_7
-	CMPQ    DI, $+320
-	JGE     width5_8
-	CMPQ    DI, $+256
-	JGE     width4_9
-	CMPQ    DI, $+192
-	JGE     width3_10
-	CMPQ    DI, $+128
-	JGE     width2_11
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+4
-	JLT     rowsDone13
-
-rows12:
-	VBROADCASTSD (DI), Z6
-	VFMADD231PD  (R8), Z6, Z2
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Z6
-	VFMADD231PD  (R8), Z6, Z3
-	ADDQ         R10, R8
-	VBROADCASTSD 16(DI), Z6
-	VFMADD231PD  (R8), Z6, Z4
-	ADDQ         R10, R8
-	VBROADCASTSD 24(DI), Z6
-	VFMADD231PD  (R8), Z6, Z5
-	ADDQ         R10, R8
-	ADDQ         $+32, DI
-	SUBQ         $+4, R9
-	CMPQ         R9, $+4
-	JGE          rows12
-
-rowsDone13:
-	CMPQ R9, $+1
-	JLT  rowsDone15
-
-rows14:
-	VBROADCASTSD (DI), Z6
-	VFMADD231PD  (R8), Z6, Z2
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows14
-
-rowsDone15:
-	VADDPD  Z4, Z2, Z2
-	VADDPD  Z5, Z3, Z3
-	VADDPD  Z3, Z2, Z2
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Z6
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Z6, Z2, Z2
-	VMOVUPD pool<>+256(SB), Z7
-	VSUBPD  (R8), Z7, Z7
-	VMAXPD  Z2, Z7, Z7
-	VMINPD  Z7, Z1, Z1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Z2, Z2
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Z2, (R10)
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+64, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width2_11:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+4
-	JLT     rowsDone17
-
-rows16:
-	VBROADCASTSD (DI), Z10
-	VFMADD231PD  (R8), Z10, Z2
-	VFMADD231PD  64(R8), Z10, Z3
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Z10
-	VFMADD231PD  (R8), Z10, Z4
-	VFMADD231PD  64(R8), Z10, Z5
-	ADDQ         R10, R8
-	VBROADCASTSD 16(DI), Z10
-	VFMADD231PD  (R8), Z10, Z6
-	VFMADD231PD  64(R8), Z10, Z7
-	ADDQ         R10, R8
-	VBROADCASTSD 24(DI), Z10
-	VFMADD231PD  (R8), Z10, Z8
-	VFMADD231PD  64(R8), Z10, Z9
-	ADDQ         R10, R8
-	ADDQ         $+32, DI
-	SUBQ         $+4, R9
-	CMPQ         R9, $+4
-	JGE          rows16
-
-rowsDone17:
-	CMPQ R9, $+1
-	JLT  rowsDone19
-
-rows18:
-	VBROADCASTSD (DI), Z10
-	VFMADD231PD  (R8), Z10, Z2
-	VFMADD231PD  64(R8), Z10, Z3
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows18
-
-rowsDone19:
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	VADDPD  Z8, Z4, Z4
-	VADDPD  Z9, Z5, Z5
-	VADDPD  Z4, Z2, Z2
-	VADDPD  Z5, Z3, Z3
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Z10
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Z10, Z2, Z2
-	VMOVUPD pool<>+256(SB), Z11
-	VSUBPD  (R8), Z11, Z11
-	VMAXPD  Z2, Z11, Z11
-	VMINPD  Z11, Z1, Z1
-	VMULPD  Z10, Z3, Z3
-	VMOVUPD pool<>+256(SB), Z11
-	VSUBPD  64(R8), Z11, Z11
-	VMAXPD  Z3, Z11, Z11
-	VMINPD  Z11, Z1, Z1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Z2, Z2
-	VMULPD  64(R9), Z3, Z3
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Z2, (R10)
-	VMOVUPD Z3, 64(R10)
-	VADDPD  Z3, Z2, Z2
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+128, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width3_10:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	VMOVUPD Z2, Z10
-	VMOVUPD Z2, Z11
-	VMOVUPD Z2, Z12
-	VMOVUPD Z2, Z13
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+4
-	JLT     rowsDone21
-
-rows20:
-	VBROADCASTSD (DI), Z14
-	VFMADD231PD  (R8), Z14, Z2
-	VFMADD231PD  64(R8), Z14, Z3
-	VFMADD231PD  128(R8), Z14, Z4
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Z14
-	VFMADD231PD  (R8), Z14, Z5
-	VFMADD231PD  64(R8), Z14, Z6
-	VFMADD231PD  128(R8), Z14, Z7
-	ADDQ         R10, R8
-	VBROADCASTSD 16(DI), Z14
-	VFMADD231PD  (R8), Z14, Z8
-	VFMADD231PD  64(R8), Z14, Z9
-	VFMADD231PD  128(R8), Z14, Z10
-	ADDQ         R10, R8
-	VBROADCASTSD 24(DI), Z14
-	VFMADD231PD  (R8), Z14, Z11
-	VFMADD231PD  64(R8), Z14, Z12
-	VFMADD231PD  128(R8), Z14, Z13
-	ADDQ         R10, R8
-	ADDQ         $+32, DI
-	SUBQ         $+4, R9
-	CMPQ         R9, $+4
-	JGE          rows20
-
-rowsDone21:
-	CMPQ R9, $+1
-	JLT  rowsDone23
-
-rows22:
-	VBROADCASTSD (DI), Z14
-	VFMADD231PD  (R8), Z14, Z2
-	VFMADD231PD  64(R8), Z14, Z3
-	VFMADD231PD  128(R8), Z14, Z4
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows22
-
-rowsDone23:
-	VADDPD  Z8, Z2, Z2
-	VADDPD  Z9, Z3, Z3
-	VADDPD  Z10, Z4, Z4
-	VADDPD  Z11, Z5, Z5
-	VADDPD  Z12, Z6, Z6
-	VADDPD  Z13, Z7, Z7
-	VADDPD  Z5, Z2, Z2
-	VADDPD  Z6, Z3, Z3
-	VADDPD  Z7, Z4, Z4
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Z14
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Z14, Z2, Z2
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  (R8), Z15, Z15
-	VMAXPD  Z2, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z3, Z3
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  64(R8), Z15, Z15
-	VMAXPD  Z3, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z4, Z4
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  128(R8), Z15, Z15
-	VMAXPD  Z4, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Z2, Z2
-	VMULPD  64(R9), Z3, Z3
-	VMULPD  128(R9), Z4, Z4
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Z2, (R10)
-	VMOVUPD Z3, 64(R10)
-	VMOVUPD Z4, 128(R10)
-	VADDPD  Z4, Z2, Z2
-	VADDPD  Z3, Z2, Z2
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+192, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width4_9:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+2
-	JLT     rowsDone25
-
-rows24:
-	VBROADCASTSD (DI), Z10
-	VFMADD231PD  (R8), Z10, Z2
-	VFMADD231PD  64(R8), Z10, Z3
-	VFMADD231PD  128(R8), Z10, Z4
-	VFMADD231PD  192(R8), Z10, Z5
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Z10
-	VFMADD231PD  (R8), Z10, Z6
-	VFMADD231PD  64(R8), Z10, Z7
-	VFMADD231PD  128(R8), Z10, Z8
-	VFMADD231PD  192(R8), Z10, Z9
-	ADDQ         R10, R8
-	ADDQ         $+16, DI
-	SUBQ         $+2, R9
-	CMPQ         R9, $+2
-	JGE          rows24
-
-rowsDone25:
-	CMPQ R9, $+1
-	JLT  rowsDone27
-
-rows26:
-	VBROADCASTSD (DI), Z10
-	VFMADD231PD  (R8), Z10, Z2
-	VFMADD231PD  64(R8), Z10, Z3
-	VFMADD231PD  128(R8), Z10, Z4
-	VFMADD231PD  192(R8), Z10, Z5
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows26
-
-rowsDone27:
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	VADDPD  Z8, Z4, Z4
-	VADDPD  Z9, Z5, Z5
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Z10
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Z10, Z2, Z2
-	VMOVUPD pool<>+256(SB), Z11
-	VSUBPD  (R8), Z11, Z11
-	VMAXPD  Z2, Z11, Z11
-	VMINPD  Z11, Z1, Z1
-	VMULPD  Z10, Z3, Z3
-	VMOVUPD pool<>+256(SB), Z11
-	VSUBPD  64(R8), Z11, Z11
-	VMAXPD  Z3, Z11, Z11
-	VMINPD  Z11, Z1, Z1
-	VMULPD  Z10, Z4, Z4
-	VMOVUPD pool<>+256(SB), Z11
-	VSUBPD  128(R8), Z11, Z11
-	VMAXPD  Z4, Z11, Z11
-	VMINPD  Z11, Z1, Z1
-	VMULPD  Z10, Z5, Z5
-	VMOVUPD pool<>+256(SB), Z11
-	VSUBPD  192(R8), Z11, Z11
-	VMAXPD  Z5, Z11, Z11
-	VMINPD  Z11, Z1, Z1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Z2, Z2
-	VMULPD  64(R9), Z3, Z3
-	VMULPD  128(R9), Z4, Z4
-	VMULPD  192(R9), Z5, Z5
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Z2, (R10)
-	VMOVUPD Z3, 64(R10)
-	VMOVUPD Z4, 128(R10)
-	VMOVUPD Z5, 192(R10)
-	VADDPD  Z4, Z2, Z2
-	VADDPD  Z5, Z3, Z3
-	VADDPD  Z3, Z2, Z2
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+256, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width5_8:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	VMOVUPD Z2, Z10
-	VMOVUPD Z2, Z11
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+2
-	JLT     rowsDone29
-
-rows28:
-	VBROADCASTSD (DI), Z12
-	VFMADD231PD  (R8), Z12, Z2
-	VFMADD231PD  64(R8), Z12, Z3
-	VFMADD231PD  128(R8), Z12, Z4
-	VFMADD231PD  192(R8), Z12, Z5
-	VFMADD231PD  256(R8), Z12, Z6
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Z12
-	VFMADD231PD  (R8), Z12, Z7
-	VFMADD231PD  64(R8), Z12, Z8
-	VFMADD231PD  128(R8), Z12, Z9
-	VFMADD231PD  192(R8), Z12, Z10
-	VFMADD231PD  256(R8), Z12, Z11
-	ADDQ         R10, R8
-	ADDQ         $+16, DI
-	SUBQ         $+2, R9
-	CMPQ         R9, $+2
-	JGE          rows28
-
-rowsDone29:
-	CMPQ R9, $+1
-	JLT  rowsDone31
-
-rows30:
-	VBROADCASTSD (DI), Z12
-	VFMADD231PD  (R8), Z12, Z2
-	VFMADD231PD  64(R8), Z12, Z3
-	VFMADD231PD  128(R8), Z12, Z4
-	VFMADD231PD  192(R8), Z12, Z5
-	VFMADD231PD  256(R8), Z12, Z6
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows30
-
-rowsDone31:
-	VADDPD  Z7, Z2, Z2
-	VADDPD  Z8, Z3, Z3
-	VADDPD  Z9, Z4, Z4
-	VADDPD  Z10, Z5, Z5
-	VADDPD  Z11, Z6, Z6
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Z12
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Z12, Z2, Z2
-	VMOVUPD pool<>+256(SB), Z13
-	VSUBPD  (R8), Z13, Z13
-	VMAXPD  Z2, Z13, Z13
-	VMINPD  Z13, Z1, Z1
-	VMULPD  Z12, Z3, Z3
-	VMOVUPD pool<>+256(SB), Z13
-	VSUBPD  64(R8), Z13, Z13
-	VMAXPD  Z3, Z13, Z13
-	VMINPD  Z13, Z1, Z1
-	VMULPD  Z12, Z4, Z4
-	VMOVUPD pool<>+256(SB), Z13
-	VSUBPD  128(R8), Z13, Z13
-	VMAXPD  Z4, Z13, Z13
-	VMINPD  Z13, Z1, Z1
-	VMULPD  Z12, Z5, Z5
-	VMOVUPD pool<>+256(SB), Z13
-	VSUBPD  192(R8), Z13, Z13
-	VMAXPD  Z5, Z13, Z13
-	VMINPD  Z13, Z1, Z1
-	VMULPD  Z12, Z6, Z6
-	VMOVUPD pool<>+256(SB), Z13
-	VSUBPD  256(R8), Z13, Z13
-	VMAXPD  Z6, Z13, Z13
-	VMINPD  Z13, Z1, Z1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Z2, Z2
-	VMULPD  64(R9), Z3, Z3
-	VMULPD  128(R9), Z4, Z4
-	VMULPD  192(R9), Z5, Z5
-	VMULPD  256(R9), Z6, Z6
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Z2, (R10)
-	VMOVUPD Z3, 64(R10)
-	VMOVUPD Z4, 128(R10)
-	VMOVUPD Z5, 192(R10)
-	VMOVUPD Z6, 256(R10)
-	VADDPD  Z5, Z2, Z2
-	VADDPD  Z6, Z3, Z3
-	VADDPD  Z4, Z2, Z2
-	VADDPD  Z3, Z2, Z2
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+320, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width6_7:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	VMOVUPD Z2, Z10
-	VMOVUPD Z2, Z11
-	VMOVUPD Z2, Z12
-	VMOVUPD Z2, Z13
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-	CMPQ    R9, $+2
-	JLT     rowsDone33
-
-rows32:
-	VBROADCASTSD (DI), Z14
-	VFMADD231PD  (R8), Z14, Z2
-	VFMADD231PD  64(R8), Z14, Z3
-	VFMADD231PD  128(R8), Z14, Z4
-	VFMADD231PD  192(R8), Z14, Z5
-	VFMADD231PD  256(R8), Z14, Z6
-	VFMADD231PD  320(R8), Z14, Z7
-	ADDQ         R10, R8
-	VBROADCASTSD 8(DI), Z14
-	VFMADD231PD  (R8), Z14, Z8
-	VFMADD231PD  64(R8), Z14, Z9
-	VFMADD231PD  128(R8), Z14, Z10
-	VFMADD231PD  192(R8), Z14, Z11
-	VFMADD231PD  256(R8), Z14, Z12
-	VFMADD231PD  320(R8), Z14, Z13
-	ADDQ         R10, R8
-	ADDQ         $+16, DI
-	SUBQ         $+2, R9
-	CMPQ         R9, $+2
-	JGE          rows32
-
-rowsDone33:
-	CMPQ R9, $+1
-	JLT  rowsDone35
-
-rows34:
-	VBROADCASTSD (DI), Z14
-	VFMADD231PD  (R8), Z14, Z2
-	VFMADD231PD  64(R8), Z14, Z3
-	VFMADD231PD  128(R8), Z14, Z4
-	VFMADD231PD  192(R8), Z14, Z5
-	VFMADD231PD  256(R8), Z14, Z6
-	VFMADD231PD  320(R8), Z14, Z7
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows34
-
-rowsDone35:
-	VADDPD  Z8, Z2, Z2
-	VADDPD  Z9, Z3, Z3
-	VADDPD  Z10, Z4, Z4
-	VADDPD  Z11, Z5, Z5
-	VADDPD  Z12, Z6, Z6
-	VADDPD  Z13, Z7, Z7
-	MOVQ    inverse+40(FP), DI
-	VMOVUPD (DI), Z14
-	MOVQ    u+16(FP), R8
-	ADDQ    BX, R8
-	ADDQ    SI, R8
-	VMULPD  Z14, Z2, Z2
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  (R8), Z15, Z15
-	VMAXPD  Z2, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z3, Z3
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  64(R8), Z15, Z15
-	VMAXPD  Z3, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z4, Z4
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  128(R8), Z15, Z15
-	VMAXPD  Z4, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z5, Z5
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  192(R8), Z15, Z15
-	VMAXPD  Z5, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z6, Z6
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  256(R8), Z15, Z15
-	VMAXPD  Z6, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	VMULPD  Z14, Z7, Z7
-	VMOVUPD pool<>+256(SB), Z15
-	VSUBPD  320(R8), Z15, Z15
-	VMAXPD  Z7, Z15, Z15
-	VMINPD  Z15, Z1, Z1
-	MOVQ    e+8(FP), R9
-	ADDQ    BX, R9
-	ADDQ    SI, R9
-	VMULPD  (R9), Z2, Z2
-	VMULPD  64(R9), Z3, Z3
-	VMULPD  128(R9), Z4, Z4
-	VMULPD  192(R9), Z5, Z5
-	VMULPD  256(R9), Z6, Z6
-	VMULPD  320(R9), Z7, Z7
-	MOVQ    DX, R10
-	ADDQ    SI, R10
-	VMOVUPD Z2, (R10)
-	VMOVUPD Z3, 64(R10)
-	VMOVUPD Z4, 128(R10)
-	VMOVUPD Z5, 192(R10)
-	VMOVUPD Z6, 256(R10)
-	VMOVUPD Z7, 320(R10)
-	VADDPD  Z5, Z2, Z2
-	VADDPD  Z6, Z3, Z3
-	VADDPD  Z7, Z4, Z4
-	VADDPD  Z4, Z2, Z2
-	VADDPD  Z3, Z2, Z2
-	VADDPD  Z2, Z0, Z0
-	ADDQ    $+384, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     choose3
-	JMP     covered4
-
-width8_6:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-
-rows36:
-	VBROADCASTSD (DI), Z10
-	VFMADD231PD  (R8), Z10, Z2
-	VFMADD231PD  64(R8), Z10, Z3
-	VFMADD231PD  128(R8), Z10, Z4
-	VFMADD231PD  192(R8), Z10, Z5
-	VFMADD231PD  256(R8), Z10, Z6
-	VFMADD231PD  320(R8), Z10, Z7
-	VFMADD231PD  384(R8), Z10, Z8
-	VFMADD231PD  448(R8), Z10, Z9
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows36
-	MOVQ         inverse+40(FP), DI
-	VMOVUPD      (DI), Z10
-	MOVQ         u+16(FP), R8
-	ADDQ         BX, R8
-	ADDQ         SI, R8
-	VMULPD       Z10, Z2, Z2
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       (R8), Z11, Z11
-	VMAXPD       Z2, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z3, Z3
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       64(R8), Z11, Z11
-	VMAXPD       Z3, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z4, Z4
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       128(R8), Z11, Z11
-	VMAXPD       Z4, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z5, Z5
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       192(R8), Z11, Z11
-	VMAXPD       Z5, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z6, Z6
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       256(R8), Z11, Z11
-	VMAXPD       Z6, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z7, Z7
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       320(R8), Z11, Z11
-	VMAXPD       Z7, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z8, Z8
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       384(R8), Z11, Z11
-	VMAXPD       Z8, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	VMULPD       Z10, Z9, Z9
-	VMOVUPD      pool<>+256(SB), Z11
-	VSUBPD       448(R8), Z11, Z11
-	VMAXPD       Z9, Z11, Z11
-	VMINPD       Z11, Z1, Z1
-	MOVQ         e+8(FP), R9
-	ADDQ         BX, R9
-	ADDQ         SI, R9
-	VMULPD       (R9), Z2, Z2
-	VMULPD       64(R9), Z3, Z3
-	VMULPD       128(R9), Z4, Z4
-	VMULPD       192(R9), Z5, Z5
-	VMULPD       256(R9), Z6, Z6
-	VMULPD       320(R9), Z7, Z7
-	VMULPD       384(R9), Z8, Z8
-	VMULPD       448(R9), Z9, Z9
-	MOVQ         DX, R10
-	ADDQ         SI, R10
-	VMOVUPD      Z2, (R10)
-	VMOVUPD      Z3, 64(R10)
-	VMOVUPD      Z4, 128(R10)
-	VMOVUPD      Z5, 192(R10)
-	VMOVUPD      Z6, 256(R10)
-	VMOVUPD      Z7, 320(R10)
-	VMOVUPD      Z8, 384(R10)
-	VMOVUPD      Z9, 448(R10)
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z7, Z3, Z3
-	VADDPD       Z8, Z4, Z4
-	VADDPD       Z9, Z5, Z5
-	VADDPD       Z4, Z2, Z2
-	VADDPD       Z5, Z3, Z3
-	VADDPD       Z3, Z2, Z2
-	VADDPD       Z2, Z0, Z0
-	ADDQ         $+512, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose3
-	JMP          covered4
-
-width12_5:
-	VMOVUPD pool<>+128(SB), Z2
-	VMOVUPD Z2, Z3
-	VMOVUPD Z2, Z4
-	VMOVUPD Z2, Z5
-	VMOVUPD Z2, Z6
-	VMOVUPD Z2, Z7
-	VMOVUPD Z2, Z8
-	VMOVUPD Z2, Z9
-	VMOVUPD Z2, Z10
-	VMOVUPD Z2, Z11
-	VMOVUPD Z2, Z12
-	VMOVUPD Z2, Z13
-	MOVQ    CX, DI
-	MOVQ    table+48(FP), R8
-	ADDQ    SI, R8
-	MOVQ    labels+64(FP), R9
-	MOVQ    pitch+72(FP), R10
-
-rows38:
-	VBROADCASTSD (DI), Z14
-	VFMADD231PD  (R8), Z14, Z2
-	VFMADD231PD  64(R8), Z14, Z3
-	VFMADD231PD  128(R8), Z14, Z4
-	VFMADD231PD  192(R8), Z14, Z5
-	VFMADD231PD  256(R8), Z14, Z6
-	VFMADD231PD  320(R8), Z14, Z7
-	VFMADD231PD  384(R8), Z14, Z8
-	VFMADD231PD  448(R8), Z14, Z9
-	VFMADD231PD  512(R8), Z14, Z10
-	VFMADD231PD  576(R8), Z14, Z11
-	VFMADD231PD  640(R8), Z14, Z12
-	VFMADD231PD  704(R8), Z14, Z13
-	ADDQ         R10, R8
-	ADDQ         $+8, DI
-	SUBQ         $+1, R9
-	CMPQ         R9, $+1
-	JGE          rows38
-	MOVQ         inverse+40(FP), DI
-	VMOVUPD      (DI), Z14
-	MOVQ         u+16(FP), R8
-	ADDQ         BX, R8
-	ADDQ         SI, R8
-	VMULPD       Z14, Z2, Z2
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       (R8), Z15, Z15
-	VMAXPD       Z2, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z3, Z3
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       64(R8), Z15, Z15
-	VMAXPD       Z3, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z4, Z4
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       128(R8), Z15, Z15
-	VMAXPD       Z4, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z5, Z5
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       192(R8), Z15, Z15
-	VMAXPD       Z5, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z6, Z6
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       256(R8), Z15, Z15
-	VMAXPD       Z6, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z7, Z7
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       320(R8), Z15, Z15
-	VMAXPD       Z7, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z8, Z8
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       384(R8), Z15, Z15
-	VMAXPD       Z8, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z9, Z9
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       448(R8), Z15, Z15
-	VMAXPD       Z9, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z10, Z10
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       512(R8), Z15, Z15
-	VMAXPD       Z10, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z11, Z11
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       576(R8), Z15, Z15
-	VMAXPD       Z11, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z12, Z12
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       640(R8), Z15, Z15
-	VMAXPD       Z12, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	VMULPD       Z14, Z13, Z13
-	VMOVUPD      pool<>+256(SB), Z15
-	VSUBPD       704(R8), Z15, Z15
-	VMAXPD       Z13, Z15, Z15
-	VMINPD       Z15, Z1, Z1
-	MOVQ         e+8(FP), R9
-	ADDQ         BX, R9
-	ADDQ         SI, R9
-	VMULPD       (R9), Z2, Z2
-	VMULPD       64(R9), Z3, Z3
-	VMULPD       128(R9), Z4, Z4
-	VMULPD       192(R9), Z5, Z5
-	VMULPD       256(R9), Z6, Z6
-	VMULPD       320(R9), Z7, Z7
-	VMULPD       384(R9), Z8, Z8
-	VMULPD       448(R9), Z9, Z9
-	VMULPD       512(R9), Z10, Z10
-	VMULPD       576(R9), Z11, Z11
-	VMULPD       640(R9), Z12, Z12
-	VMULPD       704(R9), Z13, Z13
-	MOVQ         DX, R10
-	ADDQ         SI, R10
-	VMOVUPD      Z2, (R10)
-	VMOVUPD      Z3, 64(R10)
-	VMOVUPD      Z4, 128(R10)
-	VMOVUPD      Z5, 192(R10)
-	VMOVUPD      Z6, 256(R10)
-	VMOVUPD      Z7, 320(R10)
-	VMOVUPD      Z8, 384(R10)
-	VMOVUPD      Z9, 448(R10)
-	VMOVUPD      Z10, 512(R10)
-	VMOVUPD      Z11, 576(R10)
-	VMOVUPD      Z12, 640(R10)
-	VMOVUPD      Z13, 704(R10)
-	VADDPD       Z8, Z2, Z2
-	VADDPD       Z9, Z3, Z3
-	VADDPD       Z10, Z4, Z4
-	VADDPD       Z11, Z5, Z5
-	VADDPD       Z12, Z6, Z6
-	VADDPD       Z13, Z7, Z7
-	VADDPD       Z5, Z2, Z2
-	VADDPD       Z6, Z3, Z3
-	VADDPD       Z7, Z4, Z4
-	VADDPD       Z4, Z2, Z2
-	VADDPD       Z3, Z2, Z2
-	VADDPD       Z2, Z0, Z0
-	ADDQ         $+768, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose3
-
-covered4:
-	VSHUFF64X2   $0x4e, Z0, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VPERMILPS    $0x4e, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VMINPD       Z0, Z1, Z1
-	VBROADCASTSD floor+80(FP), Z2
-	VCMPPD       $0x11, Z2, Z1, K1
-	KMOVW        K1, SI
-	CMPQ         SI, $+0
-	JNE          stop1
-	ADDQ         $+1, AX
-	MOVQ         AX, DI
-	IMUL3Q       $+8, DI, DI
-	ADDQ         scale+24(FP), DI
-	VMOVSD       X0, (DI)
-	VMOVUPD      pool<>+512(SB), Z3
-	VDIVPD       Z0, Z3, Z3
-	MOVQ         inverse+40(FP), R8
-	VMOVUPD      Z3, (R8)
-	MOVQ         alpha+0(FP), R9
-	ADDQ         BX, R9
-	MOVQ         e+8(FP), R10
-	ADDQ         BX, R10
-	MOVQ         $+0, R11
-
-loop40:
-	VMULPD  (DX)(R11*1), Z3, Z4
-	VMOVUPD Z4, (R9)(R11*1)
-	VMULPD  (R10)(R11*1), Z3, Z4
-	VMOVUPD Z4, (R10)(R11*1)
-	ADDQ    $+64, R11
-	CMPQ    R11, pitch+72(FP)
-	JLT     loop40
-	MOVQ    DX, CX
-	MOVQ    ring+32(FP), SI
-	ADDQ    ring+32(FP), SI
-	ADDQ    pitch+72(FP), SI
-	SUBQ    DX, SI
-	MOVQ    SI, DX
-	CMPQ    AX, steps+56(FP)
-	JLT     step2
-
-stop1:
-	MOVQ AX, ret+88(FP)
-	VZEROUPPER
-	RET
-
-// func beta64AVX512(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·beta64AVX512(SB), NOSPLIT, $0-56
-	MOVQ beta+0(FP), AX
-	MOVQ e+8(FP), BX
-	MOVQ ring+16(FP), CX
-	MOVQ ring+16(FP), DX
-	ADDQ pitch+48(FP), DX
-	MOVQ $+0, SI
-
-loop1:
-	VMOVUPD (AX)(SI*1), Z0
-	VMULPD  (BX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (CX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, pitch+48(FP)
-	JLT     loop1
-	MOVQ    $+0, SI
-
-loop2:
-	SUBQ pitch+48(FP), AX
-	SUBQ pitch+48(FP), BX
-	MOVQ $+0, DI
-
-choose3:
-	MOVQ    pitch+48(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $+768
-	JGE     width12_5
-	CMPQ    R8, $+512
-	JGE     width8_6
-	CMPQ    R8, $+384
-	JGE     width6_7
-	CMPQ    R8, $+320
-	JGE     width5_8
-	CMPQ    R8, $+256
-	JGE     width4_9
-	CMPQ    R8, $+192
-	JGE     width3_10
-	CMPQ    R8, $+128
-	JGE     width2_11
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+4
-	JLT     rowsDone13
-
-rows12:
-	VBROADCASTSD (R8), Z4
-	VFMADD231PD  (R9), Z4, Z0
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Z4
-	VFMADD231PD  (R9), Z4, Z1
-	ADDQ         R11, R9
-	VBROADCASTSD 16(R8), Z4
-	VFMADD231PD  (R9), Z4, Z2
-	ADDQ         R11, R9
-	VBROADCASTSD 24(R8), Z4
-	VFMADD231PD  (R9), Z4, Z3
-	ADDQ         R11, R9
-	ADDQ         $+32, R8
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          rows12
-
-rowsDone13:
-	CMPQ R10, $+1
-	JLT  rowsDone15
-
-rows14:
-	VBROADCASTSD (R8), Z4
-	VFMADD231PD  (R9), Z4, Z0
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows14
-
-rowsDone15:
-	VADDPD  Z2, Z0, Z0
-	VADDPD  Z3, Z1, Z1
-	VADDPD  Z1, Z0, Z0
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Z0, (R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Z0, Z0
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Z0, (R10)
-	ADDQ    $+64, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width2_11:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+4
-	JLT     rowsDone17
-
-rows16:
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  64(R9), Z8, Z1
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Z8
-	VFMADD231PD  (R9), Z8, Z2
-	VFMADD231PD  64(R9), Z8, Z3
-	ADDQ         R11, R9
-	VBROADCASTSD 16(R8), Z8
-	VFMADD231PD  (R9), Z8, Z4
-	VFMADD231PD  64(R9), Z8, Z5
-	ADDQ         R11, R9
-	VBROADCASTSD 24(R8), Z8
-	VFMADD231PD  (R9), Z8, Z6
-	VFMADD231PD  64(R9), Z8, Z7
-	ADDQ         R11, R9
-	ADDQ         $+32, R8
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          rows16
-
-rowsDone17:
-	CMPQ R10, $+1
-	JLT  rowsDone19
-
-rows18:
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  64(R9), Z8, Z1
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows18
-
-rowsDone19:
-	VADDPD  Z4, Z0, Z0
-	VADDPD  Z5, Z1, Z1
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	VADDPD  Z2, Z0, Z0
-	VADDPD  Z3, Z1, Z1
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	ADDQ    $+128, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width3_10:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	VMOVUPD Z0, Z10
-	VMOVUPD Z0, Z11
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+4
-	JLT     rowsDone21
-
-rows20:
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  (R9), Z12, Z0
-	VFMADD231PD  64(R9), Z12, Z1
-	VFMADD231PD  128(R9), Z12, Z2
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Z12
-	VFMADD231PD  (R9), Z12, Z3
-	VFMADD231PD  64(R9), Z12, Z4
-	VFMADD231PD  128(R9), Z12, Z5
-	ADDQ         R11, R9
-	VBROADCASTSD 16(R8), Z12
-	VFMADD231PD  (R9), Z12, Z6
-	VFMADD231PD  64(R9), Z12, Z7
-	VFMADD231PD  128(R9), Z12, Z8
-	ADDQ         R11, R9
-	VBROADCASTSD 24(R8), Z12
-	VFMADD231PD  (R9), Z12, Z9
-	VFMADD231PD  64(R9), Z12, Z10
-	VFMADD231PD  128(R9), Z12, Z11
-	ADDQ         R11, R9
-	ADDQ         $+32, R8
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          rows20
-
-rowsDone21:
-	CMPQ R10, $+1
-	JLT  rowsDone23
-
-rows22:
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  (R9), Z12, Z0
-	VFMADD231PD  64(R9), Z12, Z1
-	VFMADD231PD  128(R9), Z12, Z2
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows22
-
-rowsDone23:
-	VADDPD  Z6, Z0, Z0
-	VADDPD  Z7, Z1, Z1
-	VADDPD  Z8, Z2, Z2
-	VADDPD  Z9, Z3, Z3
-	VADDPD  Z10, Z4, Z4
-	VADDPD  Z11, Z5, Z5
-	VADDPD  Z3, Z0, Z0
-	VADDPD  Z4, Z1, Z1
-	VADDPD  Z5, Z2, Z2
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, 128(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMULPD  128(R9), Z2, Z2
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	ADDQ    $+192, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width4_9:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+2
-	JLT     rowsDone25
-
-rows24:
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  64(R9), Z8, Z1
-	VFMADD231PD  128(R9), Z8, Z2
-	VFMADD231PD  192(R9), Z8, Z3
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Z8
-	VFMADD231PD  (R9), Z8, Z4
-	VFMADD231PD  64(R9), Z8, Z5
-	VFMADD231PD  128(R9), Z8, Z6
-	VFMADD231PD  192(R9), Z8, Z7
-	ADDQ         R11, R9
-	ADDQ         $+16, R8
-	SUBQ         $+2, R10
-	CMPQ         R10, $+2
-	JGE          rows24
-
-rowsDone25:
-	CMPQ R10, $+1
-	JLT  rowsDone27
-
-rows26:
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  64(R9), Z8, Z1
-	VFMADD231PD  128(R9), Z8, Z2
-	VFMADD231PD  192(R9), Z8, Z3
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows26
-
-rowsDone27:
-	VADDPD  Z4, Z0, Z0
-	VADDPD  Z5, Z1, Z1
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, 128(R8)
-	VMOVUPD Z3, 192(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMULPD  128(R9), Z2, Z2
-	VMULPD  192(R9), Z3, Z3
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	VMOVUPD Z3, 192(R10)
-	ADDQ    $+256, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width5_8:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+2
-	JLT     rowsDone29
-
-rows28:
-	VBROADCASTSD (R8), Z10
-	VFMADD231PD  (R9), Z10, Z0
-	VFMADD231PD  64(R9), Z10, Z1
-	VFMADD231PD  128(R9), Z10, Z2
-	VFMADD231PD  192(R9), Z10, Z3
-	VFMADD231PD  256(R9), Z10, Z4
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Z10
-	VFMADD231PD  (R9), Z10, Z5
-	VFMADD231PD  64(R9), Z10, Z6
-	VFMADD231PD  128(R9), Z10, Z7
-	VFMADD231PD  192(R9), Z10, Z8
-	VFMADD231PD  256(R9), Z10, Z9
-	ADDQ         R11, R9
-	ADDQ         $+16, R8
-	SUBQ         $+2, R10
-	CMPQ         R10, $+2
-	JGE          rows28
-
-rowsDone29:
-	CMPQ R10, $+1
-	JLT  rowsDone31
-
-rows30:
-	VBROADCASTSD (R8), Z10
-	VFMADD231PD  (R9), Z10, Z0
-	VFMADD231PD  64(R9), Z10, Z1
-	VFMADD231PD  128(R9), Z10, Z2
-	VFMADD231PD  192(R9), Z10, Z3
-	VFMADD231PD  256(R9), Z10, Z4
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows30
-
-rowsDone31:
-	VADDPD  Z5, Z0, Z0
-	VADDPD  Z6, Z1, Z1
-	VADDPD  Z7, Z2, Z2
-	VADDPD  Z8, Z3, Z3
-	VADDPD  Z9, Z4, Z4
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, 128(R8)
-	VMOVUPD Z3, 192(R8)
-	VMOVUPD Z4, 256(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMULPD  128(R9), Z2, Z2
-	VMULPD  192(R9), Z3, Z3
-	VMULPD  256(R9), Z4, Z4
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	VMOVUPD Z3, 192(R10)
-	VMOVUPD Z4, 256(R10)
-	ADDQ    $+320, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width6_7:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	VMOVUPD Z0, Z10
-	VMOVUPD Z0, Z11
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-	CMPQ    R10, $+2
-	JLT     rowsDone33
-
-rows32:
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  (R9), Z12, Z0
-	VFMADD231PD  64(R9), Z12, Z1
-	VFMADD231PD  128(R9), Z12, Z2
-	VFMADD231PD  192(R9), Z12, Z3
-	VFMADD231PD  256(R9), Z12, Z4
-	VFMADD231PD  320(R9), Z12, Z5
-	ADDQ         R11, R9
-	VBROADCASTSD 8(R8), Z12
-	VFMADD231PD  (R9), Z12, Z6
-	VFMADD231PD  64(R9), Z12, Z7
-	VFMADD231PD  128(R9), Z12, Z8
-	VFMADD231PD  192(R9), Z12, Z9
-	VFMADD231PD  256(R9), Z12, Z10
-	VFMADD231PD  320(R9), Z12, Z11
-	ADDQ         R11, R9
-	ADDQ         $+16, R8
-	SUBQ         $+2, R10
-	CMPQ         R10, $+2
-	JGE          rows32
-
-rowsDone33:
-	CMPQ R10, $+1
-	JLT  rowsDone35
-
-rows34:
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  (R9), Z12, Z0
-	VFMADD231PD  64(R9), Z12, Z1
-	VFMADD231PD  128(R9), Z12, Z2
-	VFMADD231PD  192(R9), Z12, Z3
-	VFMADD231PD  256(R9), Z12, Z4
-	VFMADD231PD  320(R9), Z12, Z5
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows34
-
-rowsDone35:
-	VADDPD  Z6, Z0, Z0
-	VADDPD  Z7, Z1, Z1
-	VADDPD  Z8, Z2, Z2
-	VADDPD  Z9, Z3, Z3
-	VADDPD  Z10, Z4, Z4
-	VADDPD  Z11, Z5, Z5
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, 128(R8)
-	VMOVUPD Z3, 192(R8)
-	VMOVUPD Z4, 256(R8)
-	VMOVUPD Z5, 320(R8)
-	MOVQ    BX, R9
-	ADDQ    DI, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMULPD  128(R9), Z2, Z2
-	VMULPD  192(R9), Z3, Z3
-	VMULPD  256(R9), Z4, Z4
-	VMULPD  320(R9), Z5, Z5
-	MOVQ    DX, R10
-	ADDQ    DI, R10
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	VMOVUPD Z3, 192(R10)
-	VMOVUPD Z4, 256(R10)
-	VMOVUPD Z5, 320(R10)
-	ADDQ    $+384, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     choose3
-	JMP     covered4
-
-width8_6:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-
-rows36:
-	VBROADCASTSD (R8), Z8
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  64(R9), Z8, Z1
-	VFMADD231PD  128(R9), Z8, Z2
-	VFMADD231PD  192(R9), Z8, Z3
-	VFMADD231PD  256(R9), Z8, Z4
-	VFMADD231PD  320(R9), Z8, Z5
-	VFMADD231PD  384(R9), Z8, Z6
-	VFMADD231PD  448(R9), Z8, Z7
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows36
-	MOVQ         AX, R8
-	ADDQ         DI, R8
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
-	VMOVUPD      Z4, 256(R8)
-	VMOVUPD      Z5, 320(R8)
-	VMOVUPD      Z6, 384(R8)
-	VMOVUPD      Z7, 448(R8)
-	MOVQ         BX, R9
-	ADDQ         DI, R9
-	VMULPD       (R9), Z0, Z0
-	VMULPD       64(R9), Z1, Z1
-	VMULPD       128(R9), Z2, Z2
-	VMULPD       192(R9), Z3, Z3
-	VMULPD       256(R9), Z4, Z4
-	VMULPD       320(R9), Z5, Z5
-	VMULPD       384(R9), Z6, Z6
-	VMULPD       448(R9), Z7, Z7
-	MOVQ         DX, R10
-	ADDQ         DI, R10
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	VMOVUPD      Z4, 256(R10)
-	VMOVUPD      Z5, 320(R10)
-	VMOVUPD      Z6, 384(R10)
-	VMOVUPD      Z7, 448(R10)
-	ADDQ         $+512, DI
-	CMPQ         DI, pitch+48(FP)
-	JLT          choose3
-	JMP          covered4
-
-width12_5:
-	VMOVUPD pool<>+128(SB), Z0
-	VMOVUPD Z0, Z1
-	VMOVUPD Z0, Z2
-	VMOVUPD Z0, Z3
-	VMOVUPD Z0, Z4
-	VMOVUPD Z0, Z5
-	VMOVUPD Z0, Z6
-	VMOVUPD Z0, Z7
-	VMOVUPD Z0, Z8
-	VMOVUPD Z0, Z9
-	VMOVUPD Z0, Z10
-	VMOVUPD Z0, Z11
-	MOVQ    CX, R8
-	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+40(FP), R10
-	MOVQ    pitch+48(FP), R11
-
-rows38:
-	VBROADCASTSD (R8), Z12
-	VFMADD231PD  (R9), Z12, Z0
-	VFMADD231PD  64(R9), Z12, Z1
-	VFMADD231PD  128(R9), Z12, Z2
-	VFMADD231PD  192(R9), Z12, Z3
-	VFMADD231PD  256(R9), Z12, Z4
-	VFMADD231PD  320(R9), Z12, Z5
-	VFMADD231PD  384(R9), Z12, Z6
-	VFMADD231PD  448(R9), Z12, Z7
-	VFMADD231PD  512(R9), Z12, Z8
-	VFMADD231PD  576(R9), Z12, Z9
-	VFMADD231PD  640(R9), Z12, Z10
-	VFMADD231PD  704(R9), Z12, Z11
-	ADDQ         R11, R9
-	ADDQ         $+8, R8
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          rows38
-	MOVQ         AX, R8
-	ADDQ         DI, R8
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
-	VMOVUPD      Z4, 256(R8)
-	VMOVUPD      Z5, 320(R8)
-	VMOVUPD      Z6, 384(R8)
-	VMOVUPD      Z7, 448(R8)
-	VMOVUPD      Z8, 512(R8)
-	VMOVUPD      Z9, 576(R8)
-	VMOVUPD      Z10, 640(R8)
-	VMOVUPD      Z11, 704(R8)
-	MOVQ         BX, R9
-	ADDQ         DI, R9
-	VMULPD       (R9), Z0, Z0
-	VMULPD       64(R9), Z1, Z1
-	VMULPD       128(R9), Z2, Z2
-	VMULPD       192(R9), Z3, Z3
-	VMULPD       256(R9), Z4, Z4
-	VMULPD       320(R9), Z5, Z5
-	VMULPD       384(R9), Z6, Z6
-	VMULPD       448(R9), Z7, Z7
-	VMULPD       512(R9), Z8, Z8
-	VMULPD       576(R9), Z9, Z9
-	VMULPD       640(R9), Z10, Z10
-	VMULPD       704(R9), Z11, Z11
-	MOVQ         DX, R10
-	ADDQ         DI, R10
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	VMOVUPD      Z4, 256(R10)
-	VMOVUPD      Z5, 320(R10)
-	VMOVUPD      Z6, 384(R10)
-	VMOVUPD      Z7, 448(R10)
-	VMOVUPD      Z8, 512(R10)
-	VMOVUPD      Z9, 576(R10)
-	VMOVUPD      Z10, 640(R10)
-	VMOVUPD      Z11, 704(R10)
-	ADDQ         $+768, DI
-	CMPQ         DI, pitch+48(FP)
-	JLT          choose3
-
-covered4:
-	MOVQ DX, CX
-	MOVQ ring+16(FP), DI
-	ADDQ ring+16(FP), DI
-	ADDQ pitch+48(FP), DI
-	SUBQ DX, DI
-	MOVQ DI, DX
-	ADDQ $+1, SI
-	CMPQ SI, steps+32(FP)
-	JLT  loop2
-	VZEROUPPER
-	RET
-
 // func alphaStar64AVX512(star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 // Requires: AVX, AVX512F
 TEXT ·alphaStar64AVX512(SB), NOSPLIT, $0-72
@@ -3353,7 +73,7 @@ loop1:
 	MOVQ    star+0(FP), CX
 	ADDQ    AX, CX
 	ADDQ    pitch+64(FP), AX
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	MOVQ    $+0, DX
 
 choose2:
@@ -3373,7 +93,7 @@ choose2:
 	JGE     width3_9
 	CMPQ    SI, $+128
 	JGE     width2_10
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -3447,7 +167,7 @@ rowsDone14:
 	JMP         covered3
 
 width2_10:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -3539,7 +259,7 @@ rowsDone18:
 	JMP         covered3
 
 width3_9:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -3649,7 +369,7 @@ rowsDone22:
 	JMP         covered3
 
 width4_8:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -3749,7 +469,7 @@ rowsDone26:
 	JMP         covered3
 
 width5_7:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -3861,7 +581,7 @@ rowsDone30:
 	JMP         covered3
 
 width6_6:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -3985,7 +705,7 @@ rowsDone34:
 	JMP         covered3
 
 width8_5:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4083,7 +803,7 @@ rows35:
 	JMP          covered3
 
 width12_4:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4266,7 +986,7 @@ loop2:
 	CMPQ        R9, pitch+72(FP)
 	JLT         loop2
 	SUBQ        pitch+72(FP), AX
-	VMOVUPD     pool<>+128(SB), Z0
+	VMOVUPD     pool<>+0(SB), Z0
 	MOVQ        $+0, DX
 
 choose3:
@@ -4286,7 +1006,7 @@ choose3:
 	JGE     width3_10
 	CMPQ    SI, $+128
 	JGE     width2_11
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4348,7 +1068,7 @@ rowsDone15:
 	JMP     covered4
 
 width2_11:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4425,7 +1145,7 @@ rowsDone19:
 	JMP     covered4
 
 width3_10:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4517,7 +1237,7 @@ rowsDone23:
 	JMP     covered4
 
 width4_9:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4596,7 +1316,7 @@ rowsDone27:
 	JMP     covered4
 
 width5_8:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4684,7 +1404,7 @@ rowsDone31:
 	JMP     covered4
 
 width6_7:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4781,7 +1501,7 @@ rowsDone35:
 	JMP     covered4
 
 width8_6:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4846,7 +1566,7 @@ rows36:
 	JMP          covered4
 
 width12_5:
-	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+0(SB), Z1
 	VMOVUPD Z1, Z2
 	VMOVUPD Z1, Z3
 	VMOVUPD Z1, Z4
@@ -4955,6 +1675,610 @@ loop40:
 	VZEROUPPER
 	RET
 
+// func logStar64AVX512(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·logStar64AVX512(SB), NOSPLIT, $0-80
+	VMOVUPD pool<>+64(SB), Z0
+	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+192(SB), Z2
+	VMOVUPD pool<>+256(SB), Z3
+	VMOVUPD pool<>+320(SB), Z4
+	VMOVUPD pool<>+384(SB), Z5
+	VMOVUPD pool<>+448(SB), Z6
+	VMOVUPD pool<>+512(SB), Z7
+	VMOVUPD pool<>+576(SB), Z8
+	VMOVUPD pool<>+640(SB), Z9
+	VMOVUPD pool<>+704(SB), Z10
+	VMOVUPD pool<>+768(SB), Z11
+	VMOVUPD pool<>+832(SB), Z12
+	VMOVUPD pool<>+896(SB), Z13
+	VMOVUPD pool<>+960(SB), Z14
+	MOVQ    $+0, AX
+	MOVQ    $+0, BX
+
+loop1:
+	MOVQ r+0(FP), CX
+	ADDQ AX, CX
+	MOVQ c+8(FP), DX
+	ADDQ AX, DX
+	MOVQ x+16(FP), SI
+	ADDQ AX, SI
+	ADDQ move+56(FP), AX
+	MOVQ $+0, DI
+
+choose2:
+	MOVQ    pitch+72(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+192
+	JGE     width3_4
+	CMPQ    R8, $+128
+	JGE     width2_5
+	VMOVUPD pool<>+0(SB), Z15
+	MOVQ    sums+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+40(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop6:
+	VBROADCASTSD (SI)(R11*1), Z16
+	VADDPD       (R9), Z16, Z16
+	VSUBPD       (R8), Z16, Z16
+	VMAXPD       pool<>+1024(SB), Z16, Z16
+	VMOVUPD      Z0, Z17
+	VFMADD231PD  pool<>+1088(SB), Z16, Z17
+	VSUBPD       Z0, Z17, Z18
+	VFMADD231PD  Z1, Z18, Z16
+	VFMADD231PD  Z2, Z18, Z16
+	VMOVUPD      Z14, Z18
+	VFMADD213PD  Z13, Z16, Z18
+	VFMADD213PD  Z12, Z16, Z18
+	VFMADD213PD  Z11, Z16, Z18
+	VFMADD213PD  Z10, Z16, Z18
+	VFMADD213PD  Z9, Z16, Z18
+	VFMADD213PD  Z8, Z16, Z18
+	VFMADD213PD  Z7, Z16, Z18
+	VFMADD213PD  Z6, Z16, Z18
+	VFMADD213PD  Z5, Z16, Z18
+	VFMADD213PD  Z4, Z16, Z18
+	VFMADD213PD  Z3, Z16, Z18
+	VFMADD213PD  Z3, Z16, Z18
+	VPSLLQ       $0x34, Z17, Z17
+	VMULPD       Z17, Z18, Z16
+	VBROADCASTSD (CX)(R11*1), Z17
+	VBROADCASTSD (DX)(R11*1), Z18
+	VADDPD       Z18, Z17, Z17
+	VFMADD231PD  Z17, Z16, Z15
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop6
+	MOVQ         r+0(FP), R9
+	ADDQ         AX, R9
+	ADDQ         DI, R9
+	VMOVUPD      Z15, (R9)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_5:
+	VMOVUPD pool<>+0(SB), Z15
+	VMOVUPD pool<>+0(SB), Z16
+	MOVQ    sums+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+40(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop7:
+	VBROADCASTSD (SI)(R11*1), Z17
+	VADDPD       64(R9), Z17, Z18
+	VADDPD       (R9), Z17, Z17
+	VSUBPD       (R8), Z17, Z17
+	VSUBPD       64(R8), Z18, Z18
+	VMAXPD       pool<>+1024(SB), Z17, Z17
+	VMOVUPD      Z0, Z19
+	VFMADD231PD  pool<>+1088(SB), Z17, Z19
+	VMAXPD       pool<>+1024(SB), Z18, Z18
+	VMOVUPD      Z0, Z20
+	VFMADD231PD  pool<>+1088(SB), Z18, Z20
+	VSUBPD       Z0, Z19, Z21
+	VSUBPD       Z0, Z20, Z22
+	VFMADD231PD  Z1, Z21, Z17
+	VFMADD231PD  Z1, Z22, Z18
+	VFMADD231PD  Z2, Z21, Z17
+	VFMADD231PD  Z2, Z22, Z18
+	VMOVUPD      Z14, Z21
+	VMOVUPD      Z14, Z22
+	VFMADD213PD  Z13, Z17, Z21
+	VFMADD213PD  Z13, Z18, Z22
+	VFMADD213PD  Z12, Z17, Z21
+	VFMADD213PD  Z12, Z18, Z22
+	VFMADD213PD  Z11, Z17, Z21
+	VFMADD213PD  Z11, Z18, Z22
+	VFMADD213PD  Z10, Z17, Z21
+	VFMADD213PD  Z10, Z18, Z22
+	VFMADD213PD  Z9, Z17, Z21
+	VFMADD213PD  Z9, Z18, Z22
+	VFMADD213PD  Z8, Z17, Z21
+	VFMADD213PD  Z8, Z18, Z22
+	VFMADD213PD  Z7, Z17, Z21
+	VFMADD213PD  Z7, Z18, Z22
+	VFMADD213PD  Z6, Z17, Z21
+	VFMADD213PD  Z6, Z18, Z22
+	VFMADD213PD  Z5, Z17, Z21
+	VFMADD213PD  Z5, Z18, Z22
+	VFMADD213PD  Z4, Z17, Z21
+	VFMADD213PD  Z4, Z18, Z22
+	VFMADD213PD  Z3, Z17, Z21
+	VFMADD213PD  Z3, Z18, Z22
+	VFMADD213PD  Z3, Z17, Z21
+	VFMADD213PD  Z3, Z18, Z22
+	VPSLLQ       $0x34, Z19, Z19
+	VMULPD       Z19, Z21, Z17
+	VPSLLQ       $0x34, Z20, Z20
+	VMULPD       Z20, Z22, Z18
+	VBROADCASTSD (CX)(R11*1), Z19
+	VBROADCASTSD (DX)(R11*1), Z20
+	VADDPD       Z20, Z19, Z19
+	VFMADD231PD  Z19, Z17, Z15
+	VFMADD231PD  Z19, Z18, Z16
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop7
+	MOVQ         r+0(FP), R9
+	ADDQ         AX, R9
+	ADDQ         DI, R9
+	VMOVUPD      Z15, (R9)
+	VMOVUPD      Z16, 64(R9)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_4:
+	VMOVUPD pool<>+0(SB), Z15
+	VMOVUPD pool<>+0(SB), Z16
+	VMOVUPD pool<>+0(SB), Z17
+	MOVQ    sums+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+40(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+64(FP), R10
+	IMUL3Q  $+8, R10, R10
+	MOVQ    $+0, R11
+
+loop8:
+	VBROADCASTSD (SI)(R11*1), Z18
+	VADDPD       128(R9), Z18, Z20
+	VADDPD       64(R9), Z18, Z19
+	VADDPD       (R9), Z18, Z18
+	VSUBPD       (R8), Z18, Z18
+	VSUBPD       64(R8), Z19, Z19
+	VSUBPD       128(R8), Z20, Z20
+	VMAXPD       pool<>+1024(SB), Z18, Z18
+	VMOVUPD      Z0, Z21
+	VFMADD231PD  pool<>+1088(SB), Z18, Z21
+	VMAXPD       pool<>+1024(SB), Z19, Z19
+	VMOVUPD      Z0, Z22
+	VFMADD231PD  pool<>+1088(SB), Z19, Z22
+	VMAXPD       pool<>+1024(SB), Z20, Z20
+	VMOVUPD      Z0, Z23
+	VFMADD231PD  pool<>+1088(SB), Z20, Z23
+	VSUBPD       Z0, Z21, Z24
+	VSUBPD       Z0, Z22, Z25
+	VSUBPD       Z0, Z23, Z26
+	VFMADD231PD  Z1, Z24, Z18
+	VFMADD231PD  Z1, Z25, Z19
+	VFMADD231PD  Z1, Z26, Z20
+	VFMADD231PD  Z2, Z24, Z18
+	VFMADD231PD  Z2, Z25, Z19
+	VFMADD231PD  Z2, Z26, Z20
+	VMOVUPD      Z14, Z24
+	VMOVUPD      Z14, Z25
+	VMOVUPD      Z14, Z26
+	VFMADD213PD  Z13, Z18, Z24
+	VFMADD213PD  Z13, Z19, Z25
+	VFMADD213PD  Z13, Z20, Z26
+	VFMADD213PD  Z12, Z18, Z24
+	VFMADD213PD  Z12, Z19, Z25
+	VFMADD213PD  Z12, Z20, Z26
+	VFMADD213PD  Z11, Z18, Z24
+	VFMADD213PD  Z11, Z19, Z25
+	VFMADD213PD  Z11, Z20, Z26
+	VFMADD213PD  Z10, Z18, Z24
+	VFMADD213PD  Z10, Z19, Z25
+	VFMADD213PD  Z10, Z20, Z26
+	VFMADD213PD  Z9, Z18, Z24
+	VFMADD213PD  Z9, Z19, Z25
+	VFMADD213PD  Z9, Z20, Z26
+	VFMADD213PD  Z8, Z18, Z24
+	VFMADD213PD  Z8, Z19, Z25
+	VFMADD213PD  Z8, Z20, Z26
+	VFMADD213PD  Z7, Z18, Z24
+	VFMADD213PD  Z7, Z19, Z25
+	VFMADD213PD  Z7, Z20, Z26
+	VFMADD213PD  Z6, Z18, Z24
+	VFMADD213PD  Z6, Z19, Z25
+	VFMADD213PD  Z6, Z20, Z26
+	VFMADD213PD  Z5, Z18, Z24
+	VFMADD213PD  Z5, Z19, Z25
+	VFMADD213PD  Z5, Z20, Z26
+	VFMADD213PD  Z4, Z18, Z24
+	VFMADD213PD  Z4, Z19, Z25
+	VFMADD213PD  Z4, Z20, Z26
+	VFMADD213PD  Z3, Z18, Z24
+	VFMADD213PD  Z3, Z19, Z25
+	VFMADD213PD  Z3, Z20, Z26
+	VFMADD213PD  Z3, Z18, Z24
+	VFMADD213PD  Z3, Z19, Z25
+	VFMADD213PD  Z3, Z20, Z26
+	VPSLLQ       $0x34, Z21, Z21
+	VMULPD       Z21, Z24, Z18
+	VPSLLQ       $0x34, Z22, Z22
+	VMULPD       Z22, Z25, Z19
+	VPSLLQ       $0x34, Z23, Z23
+	VMULPD       Z23, Z26, Z20
+	VBROADCASTSD (CX)(R11*1), Z21
+	VBROADCASTSD (DX)(R11*1), Z22
+	VADDPD       Z22, Z21, Z21
+	VFMADD231PD  Z21, Z18, Z15
+	VFMADD231PD  Z21, Z19, Z16
+	VFMADD231PD  Z21, Z20, Z17
+	ADDQ         pitch+72(FP), R9
+	ADDQ         $+8, R11
+	CMPQ         R11, R10
+	JLT          loop8
+	MOVQ         r+0(FP), R9
+	ADDQ         AX, R9
+	ADDQ         DI, R9
+	VMOVUPD      Z15, (R9)
+	VMOVUPD      Z16, 64(R9)
+	VMOVUPD      Z17, 128(R9)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose2
+
+covered3:
+	MOVQ    r+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    p+32(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD pool<>+0(SB), Z15
+	MOVQ    $+0, SI
+
+loop9:
+	VMOVUPD     (CX)(SI*1), Z16
+	VFMADD231PD (DX)(SI*1), Z16, Z15
+	ADDQ        $+64, SI
+	CMPQ        SI, pitch+72(FP)
+	JLT         loop9
+	VSHUFF64X2  $0x4e, Z15, Z15, Z16
+	VADDPD      Z16, Z15, Z15
+	VSHUFF64X2  $0xb1, Z15, Z15, Z16
+	VADDPD      Z16, Z15, Z15
+	VPERMILPS   $0x4e, Z15, Z16
+	VADDPD      Z16, Z15, Z15
+	MOVQ        $+0, SI
+
+loop10:
+	VMOVUPD (CX)(SI*1), Z16
+	VSUBPD  Z15, Z16, Z16
+	VMOVUPD Z16, (CX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     loop10
+	ADDQ    $+1, BX
+	CMPQ    BX, steps+48(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func logPairs64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·logPairs64AVX512(SB), NOSPLIT, $0-80
+	VMOVUPD pool<>+64(SB), Z0
+	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+192(SB), Z2
+	VMOVUPD pool<>+256(SB), Z3
+	VMOVUPD pool<>+320(SB), Z4
+	VMOVUPD pool<>+384(SB), Z5
+	VMOVUPD pool<>+448(SB), Z6
+	VMOVUPD pool<>+512(SB), Z7
+	VMOVUPD pool<>+576(SB), Z8
+	VMOVUPD pool<>+640(SB), Z9
+	VMOVUPD pool<>+704(SB), Z10
+	VMOVUPD pool<>+768(SB), Z11
+	VMOVUPD pool<>+832(SB), Z12
+	VMOVUPD pool<>+896(SB), Z13
+	VMOVUPD pool<>+960(SB), Z14
+	MOVQ    $+0, AX
+	MOVQ    $+0, BX
+
+loop1:
+	MOVQ x+8(FP), CX
+	ADDQ AX, CX
+	MOVQ y+16(FP), DX
+	ADDQ AX, DX
+	MOVQ $+0, SI
+
+choose2:
+	MOVQ   pitch+72(FP), DI
+	SUBQ   SI, DI
+	CMPQ   DI, $+192
+	JGE    width3_4
+	CMPQ   DI, $+128
+	JGE    width2_5
+	MOVQ   dst+0(FP), DI
+	ADDQ   SI, DI
+	MOVQ   sums+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   SI, R8
+	MOVQ   w+32(FP), R9
+	ADDQ   AX, R9
+	ADDQ   SI, R9
+	MOVQ   z+40(FP), R10
+	ADDQ   AX, R10
+	ADDQ   SI, R10
+	MOVQ   table+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   labels+64(FP), R12
+	IMUL3Q $+8, R12, R12
+	MOVQ   $+0, R13
+
+loop6:
+	VBROADCASTSD (CX)(R13*1), Z15
+	VADDPD       (R11), Z15, Z15
+	VSUBPD       (R8), Z15, Z15
+	VMAXPD       pool<>+1024(SB), Z15, Z15
+	VMOVUPD      Z0, Z16
+	VFMADD231PD  pool<>+1088(SB), Z15, Z16
+	VSUBPD       Z0, Z16, Z17
+	VFMADD231PD  Z1, Z17, Z15
+	VFMADD231PD  Z2, Z17, Z15
+	VMOVUPD      Z14, Z17
+	VFMADD213PD  Z13, Z15, Z17
+	VFMADD213PD  Z12, Z15, Z17
+	VFMADD213PD  Z11, Z15, Z17
+	VFMADD213PD  Z10, Z15, Z17
+	VFMADD213PD  Z9, Z15, Z17
+	VFMADD213PD  Z8, Z15, Z17
+	VFMADD213PD  Z7, Z15, Z17
+	VFMADD213PD  Z6, Z15, Z17
+	VFMADD213PD  Z5, Z15, Z17
+	VFMADD213PD  Z4, Z15, Z17
+	VFMADD213PD  Z3, Z15, Z17
+	VFMADD213PD  Z3, Z15, Z17
+	VPSLLQ       $0x34, Z16, Z16
+	VMULPD       Z16, Z17, Z15
+	VBROADCASTSD (DX)(R13*1), Z16
+	VMOVUPD      (R10), Z17
+	VFMADD231PD  (R9), Z16, Z17
+	VFMADD213PD  (DI), Z17, Z15
+	VMOVUPD      Z15, (DI)
+	ADDQ         pitch+72(FP), DI
+	ADDQ         pitch+72(FP), R11
+	ADDQ         $+8, R13
+	CMPQ         R13, R12
+	JLT          loop6
+	ADDQ         $+64, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_5:
+	MOVQ   dst+0(FP), DI
+	ADDQ   SI, DI
+	MOVQ   sums+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   SI, R8
+	MOVQ   w+32(FP), R9
+	ADDQ   AX, R9
+	ADDQ   SI, R9
+	MOVQ   z+40(FP), R10
+	ADDQ   AX, R10
+	ADDQ   SI, R10
+	MOVQ   table+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   labels+64(FP), R12
+	IMUL3Q $+8, R12, R12
+	MOVQ   $+0, R13
+
+loop7:
+	VBROADCASTSD (CX)(R13*1), Z15
+	VADDPD       64(R11), Z15, Z16
+	VADDPD       (R11), Z15, Z15
+	VSUBPD       (R8), Z15, Z15
+	VSUBPD       64(R8), Z16, Z16
+	VMAXPD       pool<>+1024(SB), Z15, Z15
+	VMOVUPD      Z0, Z17
+	VFMADD231PD  pool<>+1088(SB), Z15, Z17
+	VMAXPD       pool<>+1024(SB), Z16, Z16
+	VMOVUPD      Z0, Z18
+	VFMADD231PD  pool<>+1088(SB), Z16, Z18
+	VSUBPD       Z0, Z17, Z19
+	VSUBPD       Z0, Z18, Z20
+	VFMADD231PD  Z1, Z19, Z15
+	VFMADD231PD  Z1, Z20, Z16
+	VFMADD231PD  Z2, Z19, Z15
+	VFMADD231PD  Z2, Z20, Z16
+	VMOVUPD      Z14, Z19
+	VMOVUPD      Z14, Z20
+	VFMADD213PD  Z13, Z15, Z19
+	VFMADD213PD  Z13, Z16, Z20
+	VFMADD213PD  Z12, Z15, Z19
+	VFMADD213PD  Z12, Z16, Z20
+	VFMADD213PD  Z11, Z15, Z19
+	VFMADD213PD  Z11, Z16, Z20
+	VFMADD213PD  Z10, Z15, Z19
+	VFMADD213PD  Z10, Z16, Z20
+	VFMADD213PD  Z9, Z15, Z19
+	VFMADD213PD  Z9, Z16, Z20
+	VFMADD213PD  Z8, Z15, Z19
+	VFMADD213PD  Z8, Z16, Z20
+	VFMADD213PD  Z7, Z15, Z19
+	VFMADD213PD  Z7, Z16, Z20
+	VFMADD213PD  Z6, Z15, Z19
+	VFMADD213PD  Z6, Z16, Z20
+	VFMADD213PD  Z5, Z15, Z19
+	VFMADD213PD  Z5, Z16, Z20
+	VFMADD213PD  Z4, Z15, Z19
+	VFMADD213PD  Z4, Z16, Z20
+	VFMADD213PD  Z3, Z15, Z19
+	VFMADD213PD  Z3, Z16, Z20
+	VFMADD213PD  Z3, Z15, Z19
+	VFMADD213PD  Z3, Z16, Z20
+	VPSLLQ       $0x34, Z17, Z17
+	VMULPD       Z17, Z19, Z15
+	VPSLLQ       $0x34, Z18, Z18
+	VMULPD       Z18, Z20, Z16
+	VBROADCASTSD (DX)(R13*1), Z17
+	VMOVUPD      (R10), Z18
+	VFMADD231PD  (R9), Z17, Z18
+	VFMADD213PD  (DI), Z18, Z15
+	VMOVUPD      64(R10), Z18
+	VFMADD231PD  64(R9), Z17, Z18
+	VFMADD213PD  64(DI), Z18, Z16
+	VMOVUPD      Z15, (DI)
+	VMOVUPD      Z16, 64(DI)
+	ADDQ         pitch+72(FP), DI
+	ADDQ         pitch+72(FP), R11
+	ADDQ         $+8, R13
+	CMPQ         R13, R12
+	JLT          loop7
+	ADDQ         $+128, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_4:
+	MOVQ   dst+0(FP), DI
+	ADDQ   SI, DI
+	MOVQ   sums+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   SI, R8
+	MOVQ   w+32(FP), R9
+	ADDQ   AX, R9
+	ADDQ   SI, R9
+	MOVQ   z+40(FP), R10
+	ADDQ   AX, R10
+	ADDQ   SI, R10
+	MOVQ   table+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   labels+64(FP), R12
+	IMUL3Q $+8, R12, R12
+	MOVQ   $+0, R13
+
+loop8:
+	VBROADCASTSD (CX)(R13*1), Z15
+	VADDPD       128(R11), Z15, Z17
+	VADDPD       64(R11), Z15, Z16
+	VADDPD       (R11), Z15, Z15
+	VSUBPD       (R8), Z15, Z15
+	VSUBPD       64(R8), Z16, Z16
+	VSUBPD       128(R8), Z17, Z17
+	VMAXPD       pool<>+1024(SB), Z15, Z15
+	VMOVUPD      Z0, Z18
+	VFMADD231PD  pool<>+1088(SB), Z15, Z18
+	VMAXPD       pool<>+1024(SB), Z16, Z16
+	VMOVUPD      Z0, Z19
+	VFMADD231PD  pool<>+1088(SB), Z16, Z19
+	VMAXPD       pool<>+1024(SB), Z17, Z17
+	VMOVUPD      Z0, Z20
+	VFMADD231PD  pool<>+1088(SB), Z17, Z20
+	VSUBPD       Z0, Z18, Z21
+	VSUBPD       Z0, Z19, Z22
+	VSUBPD       Z0, Z20, Z23
+	VFMADD231PD  Z1, Z21, Z15
+	VFMADD231PD  Z1, Z22, Z16
+	VFMADD231PD  Z1, Z23, Z17
+	VFMADD231PD  Z2, Z21, Z15
+	VFMADD231PD  Z2, Z22, Z16
+	VFMADD231PD  Z2, Z23, Z17
+	VMOVUPD      Z14, Z21
+	VMOVUPD      Z14, Z22
+	VMOVUPD      Z14, Z23
+	VFMADD213PD  Z13, Z15, Z21
+	VFMADD213PD  Z13, Z16, Z22
+	VFMADD213PD  Z13, Z17, Z23
+	VFMADD213PD  Z12, Z15, Z21
+	VFMADD213PD  Z12, Z16, Z22
+	VFMADD213PD  Z12, Z17, Z23
+	VFMADD213PD  Z11, Z15, Z21
+	VFMADD213PD  Z11, Z16, Z22
+	VFMADD213PD  Z11, Z17, Z23
+	VFMADD213PD  Z10, Z15, Z21
+	VFMADD213PD  Z10, Z16, Z22
+	VFMADD213PD  Z10, Z17, Z23
+	VFMADD213PD  Z9, Z15, Z21
+	VFMADD213PD  Z9, Z16, Z22
+	VFMADD213PD  Z9, Z17, Z23
+	VFMADD213PD  Z8, Z15, Z21
+	VFMADD213PD  Z8, Z16, Z22
+	VFMADD213PD  Z8, Z17, Z23
+	VFMADD213PD  Z7, Z15, Z21
+	VFMADD213PD  Z7, Z16, Z22
+	VFMADD213PD  Z7, Z17, Z23
+	VFMADD213PD  Z6, Z15, Z21
+	VFMADD213PD  Z6, Z16, Z22
+	VFMADD213PD  Z6, Z17, Z23
+	VFMADD213PD  Z5, Z15, Z21
+	VFMADD213PD  Z5, Z16, Z22
+	VFMADD213PD  Z5, Z17, Z23
+	VFMADD213PD  Z4, Z15, Z21
+	VFMADD213PD  Z4, Z16, Z22
+	VFMADD213PD  Z4, Z17, Z23
+	VFMADD213PD  Z3, Z15, Z21
+	VFMADD213PD  Z3, Z16, Z22
+	VFMADD213PD  Z3, Z17, Z23
+	VFMADD213PD  Z3, Z15, Z21
+	VFMADD213PD  Z3, Z16, Z22
+	VFMADD213PD  Z3, Z17, Z23
+	VPSLLQ       $0x34, Z18, Z18
+	VMULPD       Z18, Z21, Z15
+	VPSLLQ       $0x34, Z19, Z19
+	VMULPD       Z19, Z22, Z16
+	VPSLLQ       $0x34, Z20, Z20
+	VMULPD       Z20, Z23, Z17
+	VBROADCASTSD (DX)(R13*1), Z18
+	VMOVUPD      (R10), Z19
+	VFMADD231PD  (R9), Z18, Z19
+	VFMADD213PD  (DI), Z19, Z15
+	VMOVUPD      64(R10), Z19
+	VFMADD231PD  64(R9), Z18, Z19
+	VFMADD213PD  64(DI), Z19, Z16
+	VMOVUPD      128(R10), Z19
+	VFMADD231PD  128(R9), Z18, Z19
+	VFMADD213PD  128(DI), Z19, Z17
+	VMOVUPD      Z15, (DI)
+	VMOVUPD      Z16, 64(DI)
+	VMOVUPD      Z17, 128(DI)
+	ADDQ         pitch+72(FP), DI
+	ADDQ         pitch+72(FP), R11
+	ADDQ         $+8, R13
+	CMPQ         R13, R12
+	JLT          loop8
+	ADDQ         $+192, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ pitch+72(FP), AX
+	ADDQ $+1, BX
+	CMPQ BX, rows+56(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 // func matMul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
 // Requires: AVX, AVX512F
 TEXT ·matMul64AVX512(SB), NOSPLIT, $0-64
@@ -4983,7 +2307,7 @@ choose2:
 	JGE     width3_9
 	CMPQ    DI, $+128
 	JGE     width2_10
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5043,7 +2367,7 @@ rowsDone14:
 	JMP     covered3
 
 width2_10:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5117,7 +2441,7 @@ rowsDone18:
 	JMP     covered3
 
 width3_9:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5205,7 +2529,7 @@ rowsDone22:
 	JMP     covered3
 
 width4_8:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5277,7 +2601,7 @@ rowsDone26:
 	JMP     covered3
 
 width5_7:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5357,7 +2681,7 @@ rowsDone30:
 	JMP     covered3
 
 width6_6:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5445,7 +2769,7 @@ rowsDone34:
 	JMP     covered3
 
 width8_5:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -5498,7 +2822,7 @@ rows35:
 	JMP          covered3
 
 width12_4:
-	VMOVUPD pool<>+128(SB), Z0
+	VMOVUPD pool<>+0(SB), Z0
 	VMOVUPD Z0, Z1
 	VMOVUPD Z0, Z2
 	VMOVUPD Z0, Z3
@@ -6359,24 +3683,3593 @@ empty2:
 	VZEROUPPER
 	RET
 
+// func gamma64AVX512(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) (ret float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·gamma64AVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD keep+56(FP), Z0
+	VBROADCASTSD take+64(FP), Z1
+	VMOVUPD      pool<>+0(SB), Z2
+	VMOVUPD      pool<>+1152(SB), Z3
+	VMOVUPD      pool<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         sums+8(FP), BX
+	MOVQ         other+16(FP), CX
+	MOVQ         w+24(FP), DX
+	MOVQ         b+32(FP), SI
+	MOVQ         $+0, DI
+
+loop1:
+	VMOVUPD pool<>+0(SB), Z5
+	MOVQ    $+0, R8
+
+loop2:
+	VMOVUPD    (CX)(R8*1), Z6
+	VSUBPD     (SI)(R8*1), Z6, Z6
+	VMINPD     Z4, Z6, Z6
+	VMAXPD     (DX)(R8*1), Z6, Z6
+	VMOVUPD    (AX)(R8*1), Z7
+	VMULPD     Z0, Z7, Z8
+	VMULPD     Z1, Z6, Z6
+	VADDPD     Z8, Z6, Z6
+	VMOVUPD    Z6, (AX)(R8*1)
+	VSUBPD     Z6, Z7, Z7
+	VANDPD     Z3, Z7, Z7
+	VMAXPD     Z7, Z2, Z2
+	VADDPD     Z6, Z5, Z5
+	ADDQ       $+64, R8
+	CMPQ       R8, pitch+48(FP)
+	JLT        loop2
+	VSHUFF64X2 $0x4e, Z5, Z5, Z6
+	VADDPD     Z6, Z5, Z5
+	VSHUFF64X2 $0xb1, Z5, Z5, Z6
+	VADDPD     Z6, Z5, Z5
+	VPERMILPS  $0x4e, Z5, Z6
+	VADDPD     Z6, Z5, Z5
+	VMOVSD     X5, (BX)
+	ADDQ       $+8, BX
+	ADDQ       pitch+48(FP), AX
+	ADDQ       pitch+48(FP), CX
+	ADDQ       pitch+48(FP), DX
+	ADDQ       $+1, DI
+	CMPQ       DI, labels+40(FP)
+	JLT        loop1
+	VSHUFF64X2 $0x4e, Z2, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	VPERMILPS  $0x4e, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	MOVSD      X2, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func gammaPrime64AVX512(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) (ret float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·gammaPrime64AVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD keep+56(FP), Z0
+	VBROADCASTSD take+64(FP), Z1
+	VMOVUPD      pool<>+0(SB), Z2
+	VMOVUPD      pool<>+1152(SB), Z3
+	VMOVUPD      pool<>+0(SB), Z4
+	MOVQ         dst+0(FP), AX
+	MOVQ         sums+8(FP), BX
+	MOVQ         other+16(FP), CX
+	MOVQ         w+24(FP), DX
+	MOVQ         b+32(FP), SI
+	MOVQ         $+0, DI
+
+loop1:
+	VMOVUPD Z4, (BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     loop1
+	MOVQ    labels+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    $+0, R8
+
+loop2:
+	VBROADCASTSD (SI)(R8*1), Z5
+	MOVQ         $+0, R9
+
+loop3:
+	VMOVUPD    (CX)(R9*1), Z6
+	VSUBPD     Z5, Z6, Z6
+	VMINPD     Z4, Z6, Z6
+	VMAXPD     (DX)(R9*1), Z6, Z6
+	VMOVUPD    (AX)(R9*1), Z7
+	VMULPD     Z0, Z7, Z8
+	VMULPD     Z1, Z6, Z6
+	VADDPD     Z8, Z6, Z6
+	VMOVUPD    Z6, (AX)(R9*1)
+	VSUBPD     Z6, Z7, Z7
+	VANDPD     Z3, Z7, Z7
+	VMAXPD     Z7, Z2, Z2
+	VADDPD     (BX)(R9*1), Z6, Z6
+	VMOVUPD    Z6, (BX)(R9*1)
+	ADDQ       $+64, R9
+	CMPQ       R9, pitch+48(FP)
+	JLT        loop3
+	ADDQ       pitch+48(FP), AX
+	ADDQ       pitch+48(FP), CX
+	ADDQ       pitch+48(FP), DX
+	ADDQ       $+8, R8
+	CMPQ       R8, DI
+	JLT        loop2
+	VSHUFF64X2 $0x4e, Z2, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	VPERMILPS  $0x4e, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	MOVSD      X2, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func eta64AVX512(eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) (ret float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·eta64AVX512(SB), NOSPLIT, $0-48
+	VBROADCASTSD keep+24(FP), Z0
+	VBROADCASTSD take+32(FP), Z1
+	VMOVUPD      pool<>+0(SB), Z2
+	VMOVUPD      pool<>+1152(SB), Z3
+	MOVQ         eta+0(FP), AX
+	MOVQ         b+8(FP), BX
+	VMOVUPD      pool<>+1216(SB), Z4
+	VMOVUPD      pool<>+1216(SB), Z5
+	MOVQ         $+0, CX
+
+loop1:
+	VMOVUPD    (BX)(CX*1), Z6
+	VSUBPD     (AX)(CX*1), Z6, Z6
+	VMINPD     Z6, Z4, Z7
+	VMAXPD     Z7, Z5, Z5
+	VMAXPD     Z6, Z4, Z4
+	ADDQ       $+64, CX
+	CMPQ       CX, pitch+16(FP)
+	JLT        loop1
+	VSHUFF64X2 $0x4e, Z5, Z5, Z6
+	VMAXPD     Z6, Z5, Z5
+	VSHUFF64X2 $0x4e, Z4, Z4, Z6
+	VMINPD     Z6, Z4, Z7
+	VMAXPD     Z7, Z5, Z5
+	VMAXPD     Z6, Z4, Z4
+	VSHUFF64X2 $0xb1, Z5, Z5, Z6
+	VMAXPD     Z6, Z5, Z5
+	VSHUFF64X2 $0xb1, Z4, Z4, Z6
+	VMINPD     Z6, Z4, Z7
+	VMAXPD     Z7, Z5, Z5
+	VMAXPD     Z6, Z4, Z4
+	VPERMILPS  $0x4e, Z5, Z6
+	VMAXPD     Z6, Z5, Z5
+	VPERMILPS  $0x4e, Z4, Z6
+	VMINPD     Z6, Z4, Z7
+	VMAXPD     Z7, Z5, Z5
+	VMAXPD     Z6, Z4, Z4
+	MOVQ       $+0, CX
+
+loop2:
+	VMOVUPD    (BX)(CX*1), Z7
+	VSUBPD     (AX)(CX*1), Z7, Z7
+	VCMPPD     $0x00, Z4, Z7, K1
+	VPMOVM2Q   K1, Z7
+	VANDNPD    Z4, Z7, Z8
+	VANDPD     Z5, Z7, Z7
+	VORPD      Z8, Z7, Z7
+	VMULPD     pool<>+1280(SB), Z7, Z7
+	VMOVUPD    (AX)(CX*1), Z8
+	VMULPD     Z0, Z8, Z9
+	VMULPD     Z1, Z7, Z7
+	VADDPD     Z9, Z7, Z7
+	VMOVUPD    Z7, (AX)(CX*1)
+	VSUBPD     Z7, Z8, Z8
+	VANDPD     Z3, Z8, Z8
+	VMOVUPD    pool<>+1216(SB), Z9
+	VCMPPD     $0x11, (BX)(CX*1), Z9, K1
+	VPMOVM2Q   K1, Z9
+	VANDPD     Z9, Z8, Z8
+	VMAXPD     Z8, Z2, Z2
+	ADDQ       $+64, CX
+	CMPQ       CX, pitch+16(FP)
+	JLT        loop2
+	VSHUFF64X2 $0x4e, Z2, Z2, Z7
+	VMAXPD     Z7, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z7
+	VMAXPD     Z7, Z2, Z2
+	VPERMILPS  $0x4e, Z2, Z7
+	VMAXPD     Z7, Z2, Z2
+	MOVSD      X2, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func facility64AVX512(alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) (ret float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·facility64AVX512(SB), NOSPLIT, $0-72
+	VBROADCASTSD keep+48(FP), Z0
+	VBROADCASTSD take+56(FP), Z1
+	VMOVUPD      pool<>+0(SB), Z2
+	VMOVUPD      pool<>+1152(SB), Z3
+	VBROADCASTSD lambda+40(FP), Z4
+	MOVQ         alpha+0(FP), AX
+	MOVQ         b+8(FP), BX
+	MOVQ         total+16(FP), CX
+	MOVQ         share+24(FP), DX
+	MOVQ         $+0, SI
+
+loop1:
+	VMOVUPD    (CX)(SI*1), Z5
+	VSUBPD     (DX)(SI*1), Z5, Z5
+	VSUBPD     Z4, Z5, Z5
+	VMINPD     pool<>+0(SB), Z5, Z5
+	VMOVUPD    (AX)(SI*1), Z6
+	VMULPD     Z0, Z6, Z7
+	VMULPD     Z1, Z5, Z5
+	VADDPD     Z7, Z5, Z5
+	VMOVUPD    Z5, (AX)(SI*1)
+	VSUBPD     Z5, Z6, Z6
+	VANDPD     Z3, Z6, Z6
+	VMOVUPD    pool<>+1216(SB), Z7
+	VCMPPD     $0x11, (BX)(SI*1), Z7, K1
+	VPMOVM2Q   K1, Z7
+	VANDPD     Z7, Z6, Z6
+	VMAXPD     Z6, Z2, Z2
+	ADDQ       $+64, SI
+	CMPQ       SI, pitch+32(FP)
+	JLT        loop1
+	VSHUFF64X2 $0x4e, Z2, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	VPERMILPS  $0x4e, Z2, Z5
+	VMAXPD     Z5, Z2, Z2
+	MOVSD      X2, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func belief64AVX512(b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·belief64AVX512(SB), NOSPLIT, $0-56
+	MOVQ b+0(FP), AX
+	MOVQ sigma+8(FP), BX
+	MOVQ eta+16(FP), CX
+	MOVQ alpha+24(FP), DX
+	MOVQ later+32(FP), SI
+	MOVQ earlier+40(FP), DI
+	MOVQ $+0, R8
+
+loop1:
+	VMOVUPD (BX)(R8*1), Z0
+	VADDPD  (CX)(R8*1), Z0, Z0
+	VADDPD  (DX)(R8*1), Z0, Z0
+	VADDPD  (SI)(R8*1), Z0, Z0
+	VADDPD  (DI)(R8*1), Z0, Z0
+	VMOVUPD Z0, (AX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, pitch+48(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func share64AVX512(share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·share64AVX512(SB), NOSPLIT, $0-40
+	MOVQ share+0(FP), AX
+	MOVQ total+8(FP), BX
+	MOVQ b+16(FP), CX
+	MOVQ alpha+24(FP), DX
+	MOVQ $+0, SI
+
+loop1:
+	VMOVUPD (CX)(SI*1), Z0
+	VSUBPD  (DX)(SI*1), Z0, Z0
+	VMAXPD  pool<>+0(SB), Z0, Z0
+	VSUBPD  (AX)(SI*1), Z0, Z1
+	VMOVUPD Z0, (AX)(SI*1)
+	VADDPD  (BX)(SI*1), Z1, Z1
+	VMOVUPD Z1, (BX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, pitch+32(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func pad64AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) (ret int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pad64AVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD fill+48(FP), Z0
+	VBROADCASTSD lo+56(FP), Z1
+	VBROADCASTSD hi+64(FP), Z2
+	VMOVUPD      pool<>+1344(SB), Z3
+	VBROADCASTSD tail+40(FP), Z4
+	VCMPPD       $0x11, Z4, Z3, K1
+	VPMOVM2Q     K1, Z3
+	VANDNPD      Z0, Z3, Z0
+	VMOVUPD      pool<>+1408(SB), Z8
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), BX
+	MOVQ         pitch+24(FP), CX
+	ADDQ         $-64, CX
+	MOVQ         $+0, DX
+
+loop1:
+	CMPQ CX, $+0
+	JEQ  partial2
+	MOVQ $+0, SI
+
+loop3:
+	VMOVUPD  (BX)(SI*1), Z5
+	VCMPPD   $0x12, Z5, Z1, K1
+	VPMOVM2Q K1, Z6
+	VCMPPD   $0x12, Z2, Z5, K1
+	VPMOVM2Q K1, Z7
+	VANDPD   Z7, Z6, Z6
+	VANDPD   Z6, Z8, Z8
+	VMOVUPD  Z5, (AX)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, CX
+	JLT      loop3
+
+partial2:
+	VANDPD   (BX)(CX*1), Z3, Z5
+	VCMPPD   $0x12, Z5, Z1, K1
+	VPMOVM2Q K1, Z6
+	VCMPPD   $0x12, Z2, Z5, K1
+	VPMOVM2Q K1, Z7
+	VANDPD   Z7, Z6, Z6
+	VANDPD   Z6, Z8, Z8
+	VORPD    Z0, Z5, Z5
+	VMOVUPD  Z5, (AX)(CX*1)
+	ADDQ     pitch+24(FP), AX
+	ADDQ     srcPitch+32(FP), BX
+	ADDQ     $+1, DX
+	CMPQ     DX, rows+16(FP)
+	JLT      loop1
+	VCMPPD   $0x00, pool<>+0(SB), Z8, K1
+	KMOVW    K1, DX
+	MOVQ     DX, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func centre64AVX512(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·centre64AVX512(SB), NOSPLIT, $0-32
+	MOVQ x+0(FP), AX
+	MOVQ top+8(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	VMOVUPD pool<>+1216(SB), Z0
+	MOVQ    $+0, DX
+
+loop2:
+	VMAXPD     (AX)(DX*1), Z0, Z0
+	ADDQ       $+64, DX
+	CMPQ       DX, pitch+24(FP)
+	JLT        loop2
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VMOVSD     X0, (BX)
+	VMAXPD     pool<>+1472(SB), Z0, Z0
+	MOVQ       $+0, DX
+
+loop3:
+	VMOVUPD (AX)(DX*1), Z1
+	VSUBPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, pitch+24(FP)
+	JLT     loop3
+	ADDQ    pitch+24(FP), AX
+	ADDQ    $+8, BX
+	ADDQ    $+1, CX
+	CMPQ    CX, rows+16(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func exp64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
+	VMOVUPD pool<>+64(SB), Z0
+	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+192(SB), Z2
+	VMOVUPD pool<>+256(SB), Z3
+	VMOVUPD pool<>+320(SB), Z4
+	VMOVUPD pool<>+384(SB), Z5
+	VMOVUPD pool<>+448(SB), Z6
+	VMOVUPD pool<>+512(SB), Z7
+	VMOVUPD pool<>+576(SB), Z8
+	VMOVUPD pool<>+640(SB), Z9
+	VMOVUPD pool<>+704(SB), Z10
+	VMOVUPD pool<>+768(SB), Z11
+	VMOVUPD pool<>+832(SB), Z12
+	VMOVUPD pool<>+896(SB), Z13
+	VMOVUPD pool<>+960(SB), Z14
+	MOVQ    $+0, AX
+
+choose1:
+	MOVQ        pitch+16(FP), BX
+	SUBQ        AX, BX
+	CMPQ        BX, $+192
+	JGE         width3_3
+	CMPQ        BX, $+128
+	JGE         width2_4
+	MOVQ        src+8(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     (BX), Z15
+	VMAXPD      pool<>+1024(SB), Z15, Z15
+	VMOVUPD     Z0, Z16
+	VFMADD231PD pool<>+1088(SB), Z15, Z16
+	VSUBPD      Z0, Z16, Z17
+	VFMADD231PD Z1, Z17, Z15
+	VFMADD231PD Z2, Z17, Z15
+	VMOVUPD     Z14, Z17
+	VFMADD213PD Z13, Z15, Z17
+	VFMADD213PD Z12, Z15, Z17
+	VFMADD213PD Z11, Z15, Z17
+	VFMADD213PD Z10, Z15, Z17
+	VFMADD213PD Z9, Z15, Z17
+	VFMADD213PD Z8, Z15, Z17
+	VFMADD213PD Z7, Z15, Z17
+	VFMADD213PD Z6, Z15, Z17
+	VFMADD213PD Z5, Z15, Z17
+	VFMADD213PD Z4, Z15, Z17
+	VFMADD213PD Z3, Z15, Z17
+	VFMADD213PD Z3, Z15, Z17
+	VPSLLQ      $0x34, Z16, Z16
+	VMULPD      Z16, Z17, Z15
+	MOVQ        dst+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z15, (CX)
+	ADDQ        $+64, AX
+	CMPQ        AX, pitch+16(FP)
+	JLT         choose1
+	JMP         covered2
+
+width2_4:
+	MOVQ        src+8(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     (BX), Z15
+	VMOVUPD     64(BX), Z16
+	VMAXPD      pool<>+1024(SB), Z15, Z15
+	VMOVUPD     Z0, Z17
+	VFMADD231PD pool<>+1088(SB), Z15, Z17
+	VMAXPD      pool<>+1024(SB), Z16, Z16
+	VMOVUPD     Z0, Z18
+	VFMADD231PD pool<>+1088(SB), Z16, Z18
+	VSUBPD      Z0, Z17, Z19
+	VSUBPD      Z0, Z18, Z20
+	VFMADD231PD Z1, Z19, Z15
+	VFMADD231PD Z1, Z20, Z16
+	VFMADD231PD Z2, Z19, Z15
+	VFMADD231PD Z2, Z20, Z16
+	VMOVUPD     Z14, Z19
+	VMOVUPD     Z14, Z20
+	VFMADD213PD Z13, Z15, Z19
+	VFMADD213PD Z13, Z16, Z20
+	VFMADD213PD Z12, Z15, Z19
+	VFMADD213PD Z12, Z16, Z20
+	VFMADD213PD Z11, Z15, Z19
+	VFMADD213PD Z11, Z16, Z20
+	VFMADD213PD Z10, Z15, Z19
+	VFMADD213PD Z10, Z16, Z20
+	VFMADD213PD Z9, Z15, Z19
+	VFMADD213PD Z9, Z16, Z20
+	VFMADD213PD Z8, Z15, Z19
+	VFMADD213PD Z8, Z16, Z20
+	VFMADD213PD Z7, Z15, Z19
+	VFMADD213PD Z7, Z16, Z20
+	VFMADD213PD Z6, Z15, Z19
+	VFMADD213PD Z6, Z16, Z20
+	VFMADD213PD Z5, Z15, Z19
+	VFMADD213PD Z5, Z16, Z20
+	VFMADD213PD Z4, Z15, Z19
+	VFMADD213PD Z4, Z16, Z20
+	VFMADD213PD Z3, Z15, Z19
+	VFMADD213PD Z3, Z16, Z20
+	VFMADD213PD Z3, Z15, Z19
+	VFMADD213PD Z3, Z16, Z20
+	VPSLLQ      $0x34, Z17, Z17
+	VMULPD      Z17, Z19, Z15
+	VPSLLQ      $0x34, Z18, Z18
+	VMULPD      Z18, Z20, Z16
+	MOVQ        dst+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z15, (CX)
+	VMOVUPD     Z16, 64(CX)
+	ADDQ        $+128, AX
+	CMPQ        AX, pitch+16(FP)
+	JLT         choose1
+	JMP         covered2
+
+width3_3:
+	MOVQ        src+8(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     (BX), Z15
+	VMOVUPD     64(BX), Z16
+	VMOVUPD     128(BX), Z17
+	VMAXPD      pool<>+1024(SB), Z15, Z15
+	VMOVUPD     Z0, Z18
+	VFMADD231PD pool<>+1088(SB), Z15, Z18
+	VMAXPD      pool<>+1024(SB), Z16, Z16
+	VMOVUPD     Z0, Z19
+	VFMADD231PD pool<>+1088(SB), Z16, Z19
+	VMAXPD      pool<>+1024(SB), Z17, Z17
+	VMOVUPD     Z0, Z20
+	VFMADD231PD pool<>+1088(SB), Z17, Z20
+	VSUBPD      Z0, Z18, Z21
+	VSUBPD      Z0, Z19, Z22
+	VSUBPD      Z0, Z20, Z23
+	VFMADD231PD Z1, Z21, Z15
+	VFMADD231PD Z1, Z22, Z16
+	VFMADD231PD Z1, Z23, Z17
+	VFMADD231PD Z2, Z21, Z15
+	VFMADD231PD Z2, Z22, Z16
+	VFMADD231PD Z2, Z23, Z17
+	VMOVUPD     Z14, Z21
+	VMOVUPD     Z14, Z22
+	VMOVUPD     Z14, Z23
+	VFMADD213PD Z13, Z15, Z21
+	VFMADD213PD Z13, Z16, Z22
+	VFMADD213PD Z13, Z17, Z23
+	VFMADD213PD Z12, Z15, Z21
+	VFMADD213PD Z12, Z16, Z22
+	VFMADD213PD Z12, Z17, Z23
+	VFMADD213PD Z11, Z15, Z21
+	VFMADD213PD Z11, Z16, Z22
+	VFMADD213PD Z11, Z17, Z23
+	VFMADD213PD Z10, Z15, Z21
+	VFMADD213PD Z10, Z16, Z22
+	VFMADD213PD Z10, Z17, Z23
+	VFMADD213PD Z9, Z15, Z21
+	VFMADD213PD Z9, Z16, Z22
+	VFMADD213PD Z9, Z17, Z23
+	VFMADD213PD Z8, Z15, Z21
+	VFMADD213PD Z8, Z16, Z22
+	VFMADD213PD Z8, Z17, Z23
+	VFMADD213PD Z7, Z15, Z21
+	VFMADD213PD Z7, Z16, Z22
+	VFMADD213PD Z7, Z17, Z23
+	VFMADD213PD Z6, Z15, Z21
+	VFMADD213PD Z6, Z16, Z22
+	VFMADD213PD Z6, Z17, Z23
+	VFMADD213PD Z5, Z15, Z21
+	VFMADD213PD Z5, Z16, Z22
+	VFMADD213PD Z5, Z17, Z23
+	VFMADD213PD Z4, Z15, Z21
+	VFMADD213PD Z4, Z16, Z22
+	VFMADD213PD Z4, Z17, Z23
+	VFMADD213PD Z3, Z15, Z21
+	VFMADD213PD Z3, Z16, Z22
+	VFMADD213PD Z3, Z17, Z23
+	VFMADD213PD Z3, Z15, Z21
+	VFMADD213PD Z3, Z16, Z22
+	VFMADD213PD Z3, Z17, Z23
+	VPSLLQ      $0x34, Z18, Z18
+	VMULPD      Z18, Z21, Z15
+	VPSLLQ      $0x34, Z19, Z19
+	VMULPD      Z19, Z22, Z16
+	VPSLLQ      $0x34, Z20, Z20
+	VMULPD      Z20, Z23, Z17
+	MOVQ        dst+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z15, (CX)
+	VMOVUPD     Z16, 64(CX)
+	VMOVUPD     Z17, 128(CX)
+	ADDQ        $+192, AX
+	CMPQ        AX, pitch+16(FP)
+	JLT         choose1
+
+covered2:
+	VZEROUPPER
+	RET
+
+// func log64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·log64AVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	VMOVUPD  (BX)(CX*1), Z0
+	VCMPPD   $0x00, pool<>+0(SB), Z0, K1
+	VPMOVM2Q K1, Z5
+	VCMPPD   $0x11, pool<>+1536(SB), Z0, K1
+	VPMOVM2Q K1, Z4
+	VANDPD   pool<>+1600(SB), Z4, Z2
+	VMAXPD   pool<>+256(SB), Z2, Z2
+	VMULPD   Z2, Z0, Z0
+	VANDPD   pool<>+1664(SB), Z4, Z4
+	VPADDQ   pool<>+1728(SB), Z0, Z1
+	VPSRLQ   $0x34, Z1, Z1
+	VPSLLQ   $0x34, Z1, Z2
+	VPSUBQ   Z2, Z0, Z0
+	VPADDQ   pool<>+256(SB), Z0, Z0
+	VSUBPD   pool<>+256(SB), Z0, Z0
+	VORPD    pool<>+1600(SB), Z1, Z1
+	VSUBPD   pool<>+1792(SB), Z1, Z1
+	VSUBPD   Z4, Z1, Z1
+	VADDPD   pool<>+1856(SB), Z0, Z2
+	VDIVPD   Z2, Z0, Z2
+	VMULPD   Z2, Z2, Z3
+	VMOVUPD  pool<>+0(SB), Z4
+	VADDPD   pool<>+1920(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+1984(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2048(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2112(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2176(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2240(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2304(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2368(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2432(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VADDPD   pool<>+2496(SB), Z4, Z4
+	VMULPD   Z3, Z4, Z4
+	VSUBPD   Z4, Z0, Z4
+	VMULPD   Z2, Z4, Z4
+	VSUBPD   Z4, Z0, Z0
+	VMULPD   pool<>+2560(SB), Z1, Z4
+	VADDPD   Z4, Z0, Z0
+	VMULPD   pool<>+2624(SB), Z1, Z4
+	VADDPD   Z4, Z0, Z0
+	VANDPD   pool<>+1216(SB), Z5, Z5
+	VADDPD   Z5, Z0, Z0
+	VMOVUPD  Z0, (AX)(CX*1)
+	ADDQ     $+64, CX
+	CMPQ     CX, pitch+16(FP)
+	JLT      loop1
+	VZEROUPPER
+	RET
+
+// func add64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·add64AVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	VMOVUPD (BX)(DX*1), Z0
+	VADDPD  (CX)(DX*1), Z0, Z0
+	VMOVUPD Z0, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, pitch+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func mul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·mul64AVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	VMOVUPD (BX)(DX*1), Z0
+	VMULPD  (CX)(DX*1), Z0, Z0
+	VMOVUPD Z0, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, pitch+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func maxPlus64AVX512(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·maxPlus64AVX512(SB), NOSPLIT, $0-40
+	MOVQ delta+0(FP), AX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ $+0, CX
+
+choose2:
+	MOVQ    pitch+32(FP), DX
+	SUBQ    CX, DX
+	CMPQ    DX, $+768
+	JGE     width12_4
+	CMPQ    DX, $+512
+	JGE     width8_5
+	CMPQ    DX, $+384
+	JGE     width6_6
+	CMPQ    DX, $+320
+	JGE     width5_7
+	CMPQ    DX, $+256
+	JGE     width4_8
+	CMPQ    DX, $+192
+	JGE     width3_9
+	CMPQ    DX, $+128
+	JGE     width2_10
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+4
+	JLT     rowsDone12
+
+rows11:
+	VBROADCASTSD (DX), Z4
+	VADDPD       (SI), Z4, Z5
+	VMAXPD       Z5, Z0, Z0
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Z4
+	VADDPD       (SI), Z4, Z5
+	VMAXPD       Z5, Z1, Z1
+	ADDQ         R8, SI
+	VBROADCASTSD 16(DX), Z4
+	VADDPD       (SI), Z4, Z5
+	VMAXPD       Z5, Z2, Z2
+	ADDQ         R8, SI
+	VBROADCASTSD 24(DX), Z4
+	VADDPD       (SI), Z4, Z5
+	VMAXPD       Z5, Z3, Z3
+	ADDQ         R8, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          rows11
+
+rowsDone12:
+	CMPQ DI, $+1
+	JLT  rowsDone14
+
+rows13:
+	VBROADCASTSD (DX), Z4
+	VADDPD       (SI), Z4, Z5
+	VMAXPD       Z5, Z0, Z0
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows13
+
+rowsDone14:
+	VMAXPD  Z2, Z0, Z0
+	VMAXPD  Z3, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Z0, Z0
+	VMOVUPD Z0, (DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width2_10:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+4
+	JLT     rowsDone16
+
+rows15:
+	VBROADCASTSD (DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z0, Z0
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z1, Z1
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z2, Z2
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z3, Z3
+	ADDQ         R8, SI
+	VBROADCASTSD 16(DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z4, Z4
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z5, Z5
+	ADDQ         R8, SI
+	VBROADCASTSD 24(DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z7, Z7
+	ADDQ         R8, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          rows15
+
+rowsDone16:
+	CMPQ DI, $+1
+	JLT  rowsDone18
+
+rows17:
+	VBROADCASTSD (DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z0, Z0
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z1, Z1
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows17
+
+rowsDone18:
+	VMAXPD  Z4, Z0, Z0
+	VMAXPD  Z5, Z1, Z1
+	VMAXPD  Z6, Z2, Z2
+	VMAXPD  Z7, Z3, Z3
+	VMAXPD  Z2, Z0, Z0
+	VMAXPD  Z3, Z1, Z1
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Z0, Z0
+	VADDPD  64(DX), Z1, Z1
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	ADDQ    $+128, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width3_9:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	VMOVUPD Z0, Z10
+	VMOVUPD Z0, Z11
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+4
+	JLT     rowsDone20
+
+rows19:
+	VBROADCASTSD (DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z0, Z0
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z1, Z1
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z2, Z2
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z3, Z3
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z4, Z4
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z5, Z5
+	ADDQ         R8, SI
+	VBROADCASTSD 16(DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z6, Z6
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z7, Z7
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z8, Z8
+	ADDQ         R8, SI
+	VBROADCASTSD 24(DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z9, Z9
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z10, Z10
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z11, Z11
+	ADDQ         R8, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, DI
+	CMPQ         DI, $+4
+	JGE          rows19
+
+rowsDone20:
+	CMPQ DI, $+1
+	JLT  rowsDone22
+
+rows21:
+	VBROADCASTSD (DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z0, Z0
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z1, Z1
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z2, Z2
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows21
+
+rowsDone22:
+	VMAXPD  Z6, Z0, Z0
+	VMAXPD  Z7, Z1, Z1
+	VMAXPD  Z8, Z2, Z2
+	VMAXPD  Z9, Z3, Z3
+	VMAXPD  Z10, Z4, Z4
+	VMAXPD  Z11, Z5, Z5
+	VMAXPD  Z3, Z0, Z0
+	VMAXPD  Z4, Z1, Z1
+	VMAXPD  Z5, Z2, Z2
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Z0, Z0
+	VADDPD  64(DX), Z1, Z1
+	VADDPD  128(DX), Z2, Z2
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	ADDQ    $+192, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width4_8:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+2
+	JLT     rowsDone24
+
+rows23:
+	VBROADCASTSD (DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z0, Z0
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z1, Z1
+	VADDPD       128(SI), Z8, Z9
+	VMAXPD       Z9, Z2, Z2
+	VADDPD       192(SI), Z8, Z9
+	VMAXPD       Z9, Z3, Z3
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z4, Z4
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z5, Z5
+	VADDPD       128(SI), Z8, Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       192(SI), Z8, Z9
+	VMAXPD       Z9, Z7, Z7
+	ADDQ         R8, SI
+	ADDQ         $+16, DX
+	SUBQ         $+2, DI
+	CMPQ         DI, $+2
+	JGE          rows23
+
+rowsDone24:
+	CMPQ DI, $+1
+	JLT  rowsDone26
+
+rows25:
+	VBROADCASTSD (DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z0, Z0
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z1, Z1
+	VADDPD       128(SI), Z8, Z9
+	VMAXPD       Z9, Z2, Z2
+	VADDPD       192(SI), Z8, Z9
+	VMAXPD       Z9, Z3, Z3
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows25
+
+rowsDone26:
+	VMAXPD  Z4, Z0, Z0
+	VMAXPD  Z5, Z1, Z1
+	VMAXPD  Z6, Z2, Z2
+	VMAXPD  Z7, Z3, Z3
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Z0, Z0
+	VADDPD  64(DX), Z1, Z1
+	VADDPD  128(DX), Z2, Z2
+	VADDPD  192(DX), Z3, Z3
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	ADDQ    $+256, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width5_7:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+2
+	JLT     rowsDone28
+
+rows27:
+	VBROADCASTSD (DX), Z10
+	VADDPD       (SI), Z10, Z11
+	VMAXPD       Z11, Z0, Z0
+	VADDPD       64(SI), Z10, Z11
+	VMAXPD       Z11, Z1, Z1
+	VADDPD       128(SI), Z10, Z11
+	VMAXPD       Z11, Z2, Z2
+	VADDPD       192(SI), Z10, Z11
+	VMAXPD       Z11, Z3, Z3
+	VADDPD       256(SI), Z10, Z11
+	VMAXPD       Z11, Z4, Z4
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Z10
+	VADDPD       (SI), Z10, Z11
+	VMAXPD       Z11, Z5, Z5
+	VADDPD       64(SI), Z10, Z11
+	VMAXPD       Z11, Z6, Z6
+	VADDPD       128(SI), Z10, Z11
+	VMAXPD       Z11, Z7, Z7
+	VADDPD       192(SI), Z10, Z11
+	VMAXPD       Z11, Z8, Z8
+	VADDPD       256(SI), Z10, Z11
+	VMAXPD       Z11, Z9, Z9
+	ADDQ         R8, SI
+	ADDQ         $+16, DX
+	SUBQ         $+2, DI
+	CMPQ         DI, $+2
+	JGE          rows27
+
+rowsDone28:
+	CMPQ DI, $+1
+	JLT  rowsDone30
+
+rows29:
+	VBROADCASTSD (DX), Z10
+	VADDPD       (SI), Z10, Z11
+	VMAXPD       Z11, Z0, Z0
+	VADDPD       64(SI), Z10, Z11
+	VMAXPD       Z11, Z1, Z1
+	VADDPD       128(SI), Z10, Z11
+	VMAXPD       Z11, Z2, Z2
+	VADDPD       192(SI), Z10, Z11
+	VMAXPD       Z11, Z3, Z3
+	VADDPD       256(SI), Z10, Z11
+	VMAXPD       Z11, Z4, Z4
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows29
+
+rowsDone30:
+	VMAXPD  Z5, Z0, Z0
+	VMAXPD  Z6, Z1, Z1
+	VMAXPD  Z7, Z2, Z2
+	VMAXPD  Z8, Z3, Z3
+	VMAXPD  Z9, Z4, Z4
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Z0, Z0
+	VADDPD  64(DX), Z1, Z1
+	VADDPD  128(DX), Z2, Z2
+	VADDPD  192(DX), Z3, Z3
+	VADDPD  256(DX), Z4, Z4
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	ADDQ    $+320, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width6_6:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	VMOVUPD Z0, Z10
+	VMOVUPD Z0, Z11
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+	CMPQ    DI, $+2
+	JLT     rowsDone32
+
+rows31:
+	VBROADCASTSD (DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z0, Z0
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z1, Z1
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z2, Z2
+	VADDPD       192(SI), Z12, Z13
+	VMAXPD       Z13, Z3, Z3
+	VADDPD       256(SI), Z12, Z13
+	VMAXPD       Z13, Z4, Z4
+	VADDPD       320(SI), Z12, Z13
+	VMAXPD       Z13, Z5, Z5
+	ADDQ         R8, SI
+	VBROADCASTSD 8(DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z6, Z6
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z7, Z7
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z8, Z8
+	VADDPD       192(SI), Z12, Z13
+	VMAXPD       Z13, Z9, Z9
+	VADDPD       256(SI), Z12, Z13
+	VMAXPD       Z13, Z10, Z10
+	VADDPD       320(SI), Z12, Z13
+	VMAXPD       Z13, Z11, Z11
+	ADDQ         R8, SI
+	ADDQ         $+16, DX
+	SUBQ         $+2, DI
+	CMPQ         DI, $+2
+	JGE          rows31
+
+rowsDone32:
+	CMPQ DI, $+1
+	JLT  rowsDone34
+
+rows33:
+	VBROADCASTSD (DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z0, Z0
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z1, Z1
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z2, Z2
+	VADDPD       192(SI), Z12, Z13
+	VMAXPD       Z13, Z3, Z3
+	VADDPD       256(SI), Z12, Z13
+	VMAXPD       Z13, Z4, Z4
+	VADDPD       320(SI), Z12, Z13
+	VMAXPD       Z13, Z5, Z5
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows33
+
+rowsDone34:
+	VMAXPD  Z6, Z0, Z0
+	VMAXPD  Z7, Z1, Z1
+	VMAXPD  Z8, Z2, Z2
+	VMAXPD  Z9, Z3, Z3
+	VMAXPD  Z10, Z4, Z4
+	VMAXPD  Z11, Z5, Z5
+	MOVQ    pitch+32(FP), DX
+	ADDQ    AX, DX
+	ADDQ    CX, DX
+	VADDPD  (DX), Z0, Z0
+	VADDPD  64(DX), Z1, Z1
+	VADDPD  128(DX), Z2, Z2
+	VADDPD  192(DX), Z3, Z3
+	VADDPD  256(DX), Z4, Z4
+	VADDPD  320(DX), Z5, Z5
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	VMOVUPD Z5, 320(DX)
+	ADDQ    $+384, CX
+	CMPQ    CX, pitch+32(FP)
+	JLT     choose2
+	JMP     covered3
+
+width8_5:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+
+rows35:
+	VBROADCASTSD (DX), Z8
+	VADDPD       (SI), Z8, Z9
+	VMAXPD       Z9, Z0, Z0
+	VADDPD       64(SI), Z8, Z9
+	VMAXPD       Z9, Z1, Z1
+	VADDPD       128(SI), Z8, Z9
+	VMAXPD       Z9, Z2, Z2
+	VADDPD       192(SI), Z8, Z9
+	VMAXPD       Z9, Z3, Z3
+	VADDPD       256(SI), Z8, Z9
+	VMAXPD       Z9, Z4, Z4
+	VADDPD       320(SI), Z8, Z9
+	VMAXPD       Z9, Z5, Z5
+	VADDPD       384(SI), Z8, Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       448(SI), Z8, Z9
+	VMAXPD       Z9, Z7, Z7
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows35
+	MOVQ         pitch+32(FP), DX
+	ADDQ         AX, DX
+	ADDQ         CX, DX
+	VADDPD       (DX), Z0, Z0
+	VADDPD       64(DX), Z1, Z1
+	VADDPD       128(DX), Z2, Z2
+	VADDPD       192(DX), Z3, Z3
+	VADDPD       256(DX), Z4, Z4
+	VADDPD       320(DX), Z5, Z5
+	VADDPD       384(DX), Z6, Z6
+	VADDPD       448(DX), Z7, Z7
+	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      Z2, 128(DX)
+	VMOVUPD      Z3, 192(DX)
+	VMOVUPD      Z4, 256(DX)
+	VMOVUPD      Z5, 320(DX)
+	VMOVUPD      Z6, 384(DX)
+	VMOVUPD      Z7, 448(DX)
+	ADDQ         $+512, CX
+	CMPQ         CX, pitch+32(FP)
+	JLT          choose2
+	JMP          covered3
+
+width12_4:
+	VMOVUPD pool<>+1216(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	VMOVUPD Z0, Z10
+	VMOVUPD Z0, Z11
+	MOVQ    AX, DX
+	MOVQ    table+8(FP), SI
+	ADDQ    CX, SI
+	MOVQ    labels+24(FP), DI
+	MOVQ    pitch+32(FP), R8
+
+rows37:
+	VBROADCASTSD (DX), Z12
+	VADDPD       (SI), Z12, Z13
+	VMAXPD       Z13, Z0, Z0
+	VADDPD       64(SI), Z12, Z13
+	VMAXPD       Z13, Z1, Z1
+	VADDPD       128(SI), Z12, Z13
+	VMAXPD       Z13, Z2, Z2
+	VADDPD       192(SI), Z12, Z13
+	VMAXPD       Z13, Z3, Z3
+	VADDPD       256(SI), Z12, Z13
+	VMAXPD       Z13, Z4, Z4
+	VADDPD       320(SI), Z12, Z13
+	VMAXPD       Z13, Z5, Z5
+	VADDPD       384(SI), Z12, Z13
+	VMAXPD       Z13, Z6, Z6
+	VADDPD       448(SI), Z12, Z13
+	VMAXPD       Z13, Z7, Z7
+	VADDPD       512(SI), Z12, Z13
+	VMAXPD       Z13, Z8, Z8
+	VADDPD       576(SI), Z12, Z13
+	VMAXPD       Z13, Z9, Z9
+	VADDPD       640(SI), Z12, Z13
+	VMAXPD       Z13, Z10, Z10
+	VADDPD       704(SI), Z12, Z13
+	VMAXPD       Z13, Z11, Z11
+	ADDQ         R8, SI
+	ADDQ         $+8, DX
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          rows37
+	MOVQ         pitch+32(FP), DX
+	ADDQ         AX, DX
+	ADDQ         CX, DX
+	VADDPD       (DX), Z0, Z0
+	VADDPD       64(DX), Z1, Z1
+	VADDPD       128(DX), Z2, Z2
+	VADDPD       192(DX), Z3, Z3
+	VADDPD       256(DX), Z4, Z4
+	VADDPD       320(DX), Z5, Z5
+	VADDPD       384(DX), Z6, Z6
+	VADDPD       448(DX), Z7, Z7
+	VADDPD       512(DX), Z8, Z8
+	VADDPD       576(DX), Z9, Z9
+	VADDPD       640(DX), Z10, Z10
+	VADDPD       704(DX), Z11, Z11
+	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      Z2, 128(DX)
+	VMOVUPD      Z3, 192(DX)
+	VMOVUPD      Z4, 256(DX)
+	VMOVUPD      Z5, 320(DX)
+	VMOVUPD      Z6, 384(DX)
+	VMOVUPD      Z7, 448(DX)
+	VMOVUPD      Z8, 512(DX)
+	VMOVUPD      Z9, 576(DX)
+	VMOVUPD      Z10, 640(DX)
+	VMOVUPD      Z11, 704(DX)
+	ADDQ         $+768, CX
+	CMPQ         CX, pitch+32(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ pitch+32(FP), AX
+	ADDQ $+1, BX
+	CMPQ BX, steps+16(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+// Requires: AVX, AVX512F, BMI
+TEXT ·backtrace64AVX512(SB), NOSPLIT, $0-48
+	MOVQ $+0, AX
+
+loop1:
+	MOVQ steps+24(FP), BX
+	ADDQ $-1, BX
+	SUBQ AX, BX
+	MOVQ $+0, CX
+
+loop2:
+	MOVQ    BX, DX
+	IMUL3Q  $+8, DX, DX
+	ADDQ    path+0(FP), DX
+	MOVQ    8(DX), SI
+	IMULQ   pitch+40(FP), SI
+	ADDQ    into+16(FP), SI
+	MOVQ    BX, DI
+	IMULQ   pitch+40(FP), DI
+	ADDQ    delta+8(FP), DI
+	VMOVUPD pool<>+1216(SB), Z0
+	MOVQ    $+0, R9
+
+choose4:
+	MOVQ    pitch+40(FP), R10
+	SUBQ    R9, R10
+	CMPQ    R10, $+512
+	JGE     width8_6
+	CMPQ    R10, $+384
+	JGE     width6_7
+	CMPQ    R10, $+320
+	JGE     width5_8
+	CMPQ    R10, $+256
+	JGE     width4_9
+	CMPQ    R10, $+192
+	JGE     width3_10
+	CMPQ    R10, $+128
+	JGE     width2_11
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+64, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width2_11:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VMAXPD  Z2, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+128, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width3_10:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VMAXPD  Z3, Z1, Z1
+	VMAXPD  Z2, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+192, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width4_9:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VMAXPD  Z3, Z1, Z1
+	VMAXPD  Z4, Z2, Z2
+	VMAXPD  Z2, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+256, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width5_8:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	VMOVUPD 256(R10), Z5
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VADDPD  256(R11), Z5, Z5
+	VMAXPD  Z4, Z1, Z1
+	VMAXPD  Z5, Z2, Z2
+	VMAXPD  Z3, Z1, Z1
+	VMAXPD  Z2, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+320, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width6_7:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	VMOVUPD 256(R10), Z5
+	VMOVUPD 320(R10), Z6
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VADDPD  256(R11), Z5, Z5
+	VADDPD  320(R11), Z6, Z6
+	VMAXPD  Z4, Z1, Z1
+	VMAXPD  Z5, Z2, Z2
+	VMAXPD  Z6, Z3, Z3
+	VMAXPD  Z3, Z1, Z1
+	VMAXPD  Z2, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+384, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+	JMP     covered5
+
+width8_6:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	VMOVUPD 256(R10), Z5
+	VMOVUPD 320(R10), Z6
+	VMOVUPD 384(R10), Z7
+	VMOVUPD 448(R10), Z8
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VADDPD  256(R11), Z5, Z5
+	VADDPD  320(R11), Z6, Z6
+	VADDPD  384(R11), Z7, Z7
+	VADDPD  448(R11), Z8, Z8
+	VMAXPD  Z5, Z1, Z1
+	VMAXPD  Z6, Z2, Z2
+	VMAXPD  Z7, Z3, Z3
+	VMAXPD  Z8, Z4, Z4
+	VMAXPD  Z3, Z1, Z1
+	VMAXPD  Z4, Z2, Z2
+	VMAXPD  Z2, Z1, Z1
+	VMAXPD  Z1, Z0, Z0
+	ADDQ    $+512, R9
+	CMPQ    R9, pitch+40(FP)
+	JLT     choose4
+
+covered5:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMAXPD     Z1, Z0, Z0
+	MOVQ       $+0, R9
+
+choose12:
+	MOVQ    pitch+40(FP), R10
+	SUBQ    R9, R10
+	CMPQ    R10, $+512
+	JGE     width8_14
+	CMPQ    R10, $+384
+	JGE     width6_15
+	CMPQ    R10, $+320
+	JGE     width5_16
+	CMPQ    R10, $+256
+	JGE     width4_17
+	CMPQ    R10, $+192
+	JGE     width3_18
+	CMPQ    R10, $+128
+	JGE     width2_19
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	CMPQ    R8, $+0
+	JEQ     none20
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none20:
+	ADDQ $+64, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+	JMP  covered13
+
+width2_19:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	VCMPPD  $0x00, Z0, Z2, K1
+	KMOVW   K1, R12
+	SHLQ    $0x08, R12
+	ORQ     R12, R8
+	CMPQ    R8, $+0
+	JEQ     none21
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none21:
+	ADDQ $+128, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+	JMP  covered13
+
+width3_18:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	VCMPPD  $0x00, Z0, Z2, K1
+	KMOVW   K1, R12
+	SHLQ    $0x08, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z3, K1
+	KMOVW   K1, R12
+	SHLQ    $0x10, R12
+	ORQ     R12, R8
+	CMPQ    R8, $+0
+	JEQ     none22
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none22:
+	ADDQ $+192, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+	JMP  covered13
+
+width4_17:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	VCMPPD  $0x00, Z0, Z2, K1
+	KMOVW   K1, R12
+	SHLQ    $0x08, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z3, K1
+	KMOVW   K1, R12
+	SHLQ    $0x10, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z4, K1
+	KMOVW   K1, R12
+	SHLQ    $0x18, R12
+	ORQ     R12, R8
+	CMPQ    R8, $+0
+	JEQ     none23
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none23:
+	ADDQ $+256, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+	JMP  covered13
+
+width5_16:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	VMOVUPD 256(R10), Z5
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VADDPD  256(R11), Z5, Z5
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	VCMPPD  $0x00, Z0, Z2, K1
+	KMOVW   K1, R12
+	SHLQ    $0x08, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z3, K1
+	KMOVW   K1, R12
+	SHLQ    $0x10, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z4, K1
+	KMOVW   K1, R12
+	SHLQ    $0x18, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z5, K1
+	KMOVW   K1, R12
+	SHLQ    $0x20, R12
+	ORQ     R12, R8
+	CMPQ    R8, $+0
+	JEQ     none24
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none24:
+	ADDQ $+320, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+	JMP  covered13
+
+width6_15:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	VMOVUPD 256(R10), Z5
+	VMOVUPD 320(R10), Z6
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VADDPD  256(R11), Z5, Z5
+	VADDPD  320(R11), Z6, Z6
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	VCMPPD  $0x00, Z0, Z2, K1
+	KMOVW   K1, R12
+	SHLQ    $0x08, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z3, K1
+	KMOVW   K1, R12
+	SHLQ    $0x10, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z4, K1
+	KMOVW   K1, R12
+	SHLQ    $0x18, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z5, K1
+	KMOVW   K1, R12
+	SHLQ    $0x20, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z6, K1
+	KMOVW   K1, R12
+	SHLQ    $0x28, R12
+	ORQ     R12, R8
+	CMPQ    R8, $+0
+	JEQ     none25
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none25:
+	ADDQ $+384, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+	JMP  covered13
+
+width8_14:
+	MOVQ    DI, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z1
+	VMOVUPD 64(R10), Z2
+	VMOVUPD 128(R10), Z3
+	VMOVUPD 192(R10), Z4
+	VMOVUPD 256(R10), Z5
+	VMOVUPD 320(R10), Z6
+	VMOVUPD 384(R10), Z7
+	VMOVUPD 448(R10), Z8
+	MOVQ    SI, R11
+	ADDQ    R9, R11
+	VADDPD  (R11), Z1, Z1
+	VADDPD  64(R11), Z2, Z2
+	VADDPD  128(R11), Z3, Z3
+	VADDPD  192(R11), Z4, Z4
+	VADDPD  256(R11), Z5, Z5
+	VADDPD  320(R11), Z6, Z6
+	VADDPD  384(R11), Z7, Z7
+	VADDPD  448(R11), Z8, Z8
+	VCMPPD  $0x00, Z0, Z1, K1
+	KMOVW   K1, R8
+	VCMPPD  $0x00, Z0, Z2, K1
+	KMOVW   K1, R12
+	SHLQ    $0x08, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z3, K1
+	KMOVW   K1, R12
+	SHLQ    $0x10, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z4, K1
+	KMOVW   K1, R12
+	SHLQ    $0x18, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z5, K1
+	KMOVW   K1, R12
+	SHLQ    $0x20, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z6, K1
+	KMOVW   K1, R12
+	SHLQ    $0x28, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z7, K1
+	KMOVW   K1, R12
+	SHLQ    $0x30, R12
+	ORQ     R12, R8
+	VCMPPD  $0x00, Z0, Z8, K1
+	KMOVW   K1, R12
+	SHLQ    $0x38, R12
+	ORQ     R12, R8
+	CMPQ    R8, $+0
+	JEQ     none26
+	TZCNTQ  R8, R8
+	SHRQ    $0x03, R9
+	ADDQ    R9, R8
+	JMP     found3
+
+none26:
+	ADDQ $+512, R9
+	CMPQ R9, pitch+40(FP)
+	JLT  choose12
+
+covered13:
+found3:
+	MOVQ R8, (DX)
+	ADDQ steps+24(FP), BX
+	ADDQ $+1, CX
+	CMPQ CX, runs+32(FP)
+	JLT  loop2
+	ADDQ $+1, AX
+	CMPQ AX, steps+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func alpha64AVX512(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) (ret int)
+// Requires: AVX, AVX512F
+TEXT ·alpha64AVX512(SB), NOSPLIT, $0-96
+	MOVQ    $+0, AX
+	MOVQ    $+0, BX
+	MOVQ    alpha+0(FP), CX
+	MOVQ    ring+32(FP), DX
+	MOVQ    inverse+40(FP), SI
+	VMOVUPD pool<>+256(SB), Z0
+	VMOVUPD Z0, (SI)
+
+step2:
+	ADDQ    pitch+72(FP), BX
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD pool<>+256(SB), Z1
+	MOVQ    $+0, SI
+
+choose3:
+	MOVQ    pitch+72(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $+768
+	JGE     width12_5
+	CMPQ    DI, $+512
+	JGE     width8_6
+	CMPQ    DI, $+384
+	JGE     width6_7
+	CMPQ    DI, $+320
+	JGE     width5_8
+	CMPQ    DI, $+256
+	JGE     width4_9
+	CMPQ    DI, $+192
+	JGE     width3_10
+	CMPQ    DI, $+128
+	JGE     width2_11
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+4
+	JLT     rowsDone13
+
+rows12:
+	VBROADCASTSD (DI), Z6
+	VFMADD231PD  (R8), Z6, Z2
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Z6
+	VFMADD231PD  (R8), Z6, Z3
+	ADDQ         R10, R8
+	VBROADCASTSD 16(DI), Z6
+	VFMADD231PD  (R8), Z6, Z4
+	ADDQ         R10, R8
+	VBROADCASTSD 24(DI), Z6
+	VFMADD231PD  (R8), Z6, Z5
+	ADDQ         R10, R8
+	ADDQ         $+32, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          rows12
+
+rowsDone13:
+	CMPQ R9, $+1
+	JLT  rowsDone15
+
+rows14:
+	VBROADCASTSD (DI), Z6
+	VFMADD231PD  (R8), Z6, Z2
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows14
+
+rowsDone15:
+	VADDPD  Z4, Z2, Z2
+	VADDPD  Z5, Z3, Z3
+	VADDPD  Z3, Z2, Z2
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Z6
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Z6, Z2, Z2
+	VMOVUPD pool<>+1472(SB), Z7
+	VSUBPD  (R8), Z7, Z7
+	VMAXPD  Z2, Z7, Z7
+	VMINPD  Z7, Z1, Z1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Z2, Z2
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Z2, (R10)
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+64, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width2_11:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+4
+	JLT     rowsDone17
+
+rows16:
+	VBROADCASTSD (DI), Z10
+	VFMADD231PD  (R8), Z10, Z2
+	VFMADD231PD  64(R8), Z10, Z3
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Z10
+	VFMADD231PD  (R8), Z10, Z4
+	VFMADD231PD  64(R8), Z10, Z5
+	ADDQ         R10, R8
+	VBROADCASTSD 16(DI), Z10
+	VFMADD231PD  (R8), Z10, Z6
+	VFMADD231PD  64(R8), Z10, Z7
+	ADDQ         R10, R8
+	VBROADCASTSD 24(DI), Z10
+	VFMADD231PD  (R8), Z10, Z8
+	VFMADD231PD  64(R8), Z10, Z9
+	ADDQ         R10, R8
+	ADDQ         $+32, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          rows16
+
+rowsDone17:
+	CMPQ R9, $+1
+	JLT  rowsDone19
+
+rows18:
+	VBROADCASTSD (DI), Z10
+	VFMADD231PD  (R8), Z10, Z2
+	VFMADD231PD  64(R8), Z10, Z3
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows18
+
+rowsDone19:
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VADDPD  Z9, Z5, Z5
+	VADDPD  Z4, Z2, Z2
+	VADDPD  Z5, Z3, Z3
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Z10
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Z10, Z2, Z2
+	VMOVUPD pool<>+1472(SB), Z11
+	VSUBPD  (R8), Z11, Z11
+	VMAXPD  Z2, Z11, Z11
+	VMINPD  Z11, Z1, Z1
+	VMULPD  Z10, Z3, Z3
+	VMOVUPD pool<>+1472(SB), Z11
+	VSUBPD  64(R8), Z11, Z11
+	VMAXPD  Z3, Z11, Z11
+	VMINPD  Z11, Z1, Z1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Z2, Z2
+	VMULPD  64(R9), Z3, Z3
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Z2, (R10)
+	VMOVUPD Z3, 64(R10)
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+128, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width3_10:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	VMOVUPD Z2, Z10
+	VMOVUPD Z2, Z11
+	VMOVUPD Z2, Z12
+	VMOVUPD Z2, Z13
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+4
+	JLT     rowsDone21
+
+rows20:
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  (R8), Z14, Z2
+	VFMADD231PD  64(R8), Z14, Z3
+	VFMADD231PD  128(R8), Z14, Z4
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Z14
+	VFMADD231PD  (R8), Z14, Z5
+	VFMADD231PD  64(R8), Z14, Z6
+	VFMADD231PD  128(R8), Z14, Z7
+	ADDQ         R10, R8
+	VBROADCASTSD 16(DI), Z14
+	VFMADD231PD  (R8), Z14, Z8
+	VFMADD231PD  64(R8), Z14, Z9
+	VFMADD231PD  128(R8), Z14, Z10
+	ADDQ         R10, R8
+	VBROADCASTSD 24(DI), Z14
+	VFMADD231PD  (R8), Z14, Z11
+	VFMADD231PD  64(R8), Z14, Z12
+	VFMADD231PD  128(R8), Z14, Z13
+	ADDQ         R10, R8
+	ADDQ         $+32, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          rows20
+
+rowsDone21:
+	CMPQ R9, $+1
+	JLT  rowsDone23
+
+rows22:
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  (R8), Z14, Z2
+	VFMADD231PD  64(R8), Z14, Z3
+	VFMADD231PD  128(R8), Z14, Z4
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows22
+
+rowsDone23:
+	VADDPD  Z8, Z2, Z2
+	VADDPD  Z9, Z3, Z3
+	VADDPD  Z10, Z4, Z4
+	VADDPD  Z11, Z5, Z5
+	VADDPD  Z12, Z6, Z6
+	VADDPD  Z13, Z7, Z7
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VADDPD  Z7, Z4, Z4
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Z14
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Z14, Z2, Z2
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  (R8), Z15, Z15
+	VMAXPD  Z2, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z3, Z3
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  64(R8), Z15, Z15
+	VMAXPD  Z3, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z4, Z4
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  128(R8), Z15, Z15
+	VMAXPD  Z4, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Z2, Z2
+	VMULPD  64(R9), Z3, Z3
+	VMULPD  128(R9), Z4, Z4
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Z2, (R10)
+	VMOVUPD Z3, 64(R10)
+	VMOVUPD Z4, 128(R10)
+	VADDPD  Z4, Z2, Z2
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+192, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width4_9:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+2
+	JLT     rowsDone25
+
+rows24:
+	VBROADCASTSD (DI), Z10
+	VFMADD231PD  (R8), Z10, Z2
+	VFMADD231PD  64(R8), Z10, Z3
+	VFMADD231PD  128(R8), Z10, Z4
+	VFMADD231PD  192(R8), Z10, Z5
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Z10
+	VFMADD231PD  (R8), Z10, Z6
+	VFMADD231PD  64(R8), Z10, Z7
+	VFMADD231PD  128(R8), Z10, Z8
+	VFMADD231PD  192(R8), Z10, Z9
+	ADDQ         R10, R8
+	ADDQ         $+16, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          rows24
+
+rowsDone25:
+	CMPQ R9, $+1
+	JLT  rowsDone27
+
+rows26:
+	VBROADCASTSD (DI), Z10
+	VFMADD231PD  (R8), Z10, Z2
+	VFMADD231PD  64(R8), Z10, Z3
+	VFMADD231PD  128(R8), Z10, Z4
+	VFMADD231PD  192(R8), Z10, Z5
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows26
+
+rowsDone27:
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VADDPD  Z9, Z5, Z5
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Z10
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Z10, Z2, Z2
+	VMOVUPD pool<>+1472(SB), Z11
+	VSUBPD  (R8), Z11, Z11
+	VMAXPD  Z2, Z11, Z11
+	VMINPD  Z11, Z1, Z1
+	VMULPD  Z10, Z3, Z3
+	VMOVUPD pool<>+1472(SB), Z11
+	VSUBPD  64(R8), Z11, Z11
+	VMAXPD  Z3, Z11, Z11
+	VMINPD  Z11, Z1, Z1
+	VMULPD  Z10, Z4, Z4
+	VMOVUPD pool<>+1472(SB), Z11
+	VSUBPD  128(R8), Z11, Z11
+	VMAXPD  Z4, Z11, Z11
+	VMINPD  Z11, Z1, Z1
+	VMULPD  Z10, Z5, Z5
+	VMOVUPD pool<>+1472(SB), Z11
+	VSUBPD  192(R8), Z11, Z11
+	VMAXPD  Z5, Z11, Z11
+	VMINPD  Z11, Z1, Z1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Z2, Z2
+	VMULPD  64(R9), Z3, Z3
+	VMULPD  128(R9), Z4, Z4
+	VMULPD  192(R9), Z5, Z5
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Z2, (R10)
+	VMOVUPD Z3, 64(R10)
+	VMOVUPD Z4, 128(R10)
+	VMOVUPD Z5, 192(R10)
+	VADDPD  Z4, Z2, Z2
+	VADDPD  Z5, Z3, Z3
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+256, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width5_8:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	VMOVUPD Z2, Z10
+	VMOVUPD Z2, Z11
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+2
+	JLT     rowsDone29
+
+rows28:
+	VBROADCASTSD (DI), Z12
+	VFMADD231PD  (R8), Z12, Z2
+	VFMADD231PD  64(R8), Z12, Z3
+	VFMADD231PD  128(R8), Z12, Z4
+	VFMADD231PD  192(R8), Z12, Z5
+	VFMADD231PD  256(R8), Z12, Z6
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Z12
+	VFMADD231PD  (R8), Z12, Z7
+	VFMADD231PD  64(R8), Z12, Z8
+	VFMADD231PD  128(R8), Z12, Z9
+	VFMADD231PD  192(R8), Z12, Z10
+	VFMADD231PD  256(R8), Z12, Z11
+	ADDQ         R10, R8
+	ADDQ         $+16, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          rows28
+
+rowsDone29:
+	CMPQ R9, $+1
+	JLT  rowsDone31
+
+rows30:
+	VBROADCASTSD (DI), Z12
+	VFMADD231PD  (R8), Z12, Z2
+	VFMADD231PD  64(R8), Z12, Z3
+	VFMADD231PD  128(R8), Z12, Z4
+	VFMADD231PD  192(R8), Z12, Z5
+	VFMADD231PD  256(R8), Z12, Z6
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows30
+
+rowsDone31:
+	VADDPD  Z7, Z2, Z2
+	VADDPD  Z8, Z3, Z3
+	VADDPD  Z9, Z4, Z4
+	VADDPD  Z10, Z5, Z5
+	VADDPD  Z11, Z6, Z6
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Z12
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Z12, Z2, Z2
+	VMOVUPD pool<>+1472(SB), Z13
+	VSUBPD  (R8), Z13, Z13
+	VMAXPD  Z2, Z13, Z13
+	VMINPD  Z13, Z1, Z1
+	VMULPD  Z12, Z3, Z3
+	VMOVUPD pool<>+1472(SB), Z13
+	VSUBPD  64(R8), Z13, Z13
+	VMAXPD  Z3, Z13, Z13
+	VMINPD  Z13, Z1, Z1
+	VMULPD  Z12, Z4, Z4
+	VMOVUPD pool<>+1472(SB), Z13
+	VSUBPD  128(R8), Z13, Z13
+	VMAXPD  Z4, Z13, Z13
+	VMINPD  Z13, Z1, Z1
+	VMULPD  Z12, Z5, Z5
+	VMOVUPD pool<>+1472(SB), Z13
+	VSUBPD  192(R8), Z13, Z13
+	VMAXPD  Z5, Z13, Z13
+	VMINPD  Z13, Z1, Z1
+	VMULPD  Z12, Z6, Z6
+	VMOVUPD pool<>+1472(SB), Z13
+	VSUBPD  256(R8), Z13, Z13
+	VMAXPD  Z6, Z13, Z13
+	VMINPD  Z13, Z1, Z1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Z2, Z2
+	VMULPD  64(R9), Z3, Z3
+	VMULPD  128(R9), Z4, Z4
+	VMULPD  192(R9), Z5, Z5
+	VMULPD  256(R9), Z6, Z6
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Z2, (R10)
+	VMOVUPD Z3, 64(R10)
+	VMOVUPD Z4, 128(R10)
+	VMOVUPD Z5, 192(R10)
+	VMOVUPD Z6, 256(R10)
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VADDPD  Z4, Z2, Z2
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+320, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width6_7:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	VMOVUPD Z2, Z10
+	VMOVUPD Z2, Z11
+	VMOVUPD Z2, Z12
+	VMOVUPD Z2, Z13
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+	CMPQ    R9, $+2
+	JLT     rowsDone33
+
+rows32:
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  (R8), Z14, Z2
+	VFMADD231PD  64(R8), Z14, Z3
+	VFMADD231PD  128(R8), Z14, Z4
+	VFMADD231PD  192(R8), Z14, Z5
+	VFMADD231PD  256(R8), Z14, Z6
+	VFMADD231PD  320(R8), Z14, Z7
+	ADDQ         R10, R8
+	VBROADCASTSD 8(DI), Z14
+	VFMADD231PD  (R8), Z14, Z8
+	VFMADD231PD  64(R8), Z14, Z9
+	VFMADD231PD  128(R8), Z14, Z10
+	VFMADD231PD  192(R8), Z14, Z11
+	VFMADD231PD  256(R8), Z14, Z12
+	VFMADD231PD  320(R8), Z14, Z13
+	ADDQ         R10, R8
+	ADDQ         $+16, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          rows32
+
+rowsDone33:
+	CMPQ R9, $+1
+	JLT  rowsDone35
+
+rows34:
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  (R8), Z14, Z2
+	VFMADD231PD  64(R8), Z14, Z3
+	VFMADD231PD  128(R8), Z14, Z4
+	VFMADD231PD  192(R8), Z14, Z5
+	VFMADD231PD  256(R8), Z14, Z6
+	VFMADD231PD  320(R8), Z14, Z7
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows34
+
+rowsDone35:
+	VADDPD  Z8, Z2, Z2
+	VADDPD  Z9, Z3, Z3
+	VADDPD  Z10, Z4, Z4
+	VADDPD  Z11, Z5, Z5
+	VADDPD  Z12, Z6, Z6
+	VADDPD  Z13, Z7, Z7
+	MOVQ    inverse+40(FP), DI
+	VMOVUPD (DI), Z14
+	MOVQ    u+16(FP), R8
+	ADDQ    BX, R8
+	ADDQ    SI, R8
+	VMULPD  Z14, Z2, Z2
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  (R8), Z15, Z15
+	VMAXPD  Z2, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z3, Z3
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  64(R8), Z15, Z15
+	VMAXPD  Z3, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z4, Z4
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  128(R8), Z15, Z15
+	VMAXPD  Z4, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z5, Z5
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  192(R8), Z15, Z15
+	VMAXPD  Z5, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z6, Z6
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  256(R8), Z15, Z15
+	VMAXPD  Z6, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	VMULPD  Z14, Z7, Z7
+	VMOVUPD pool<>+1472(SB), Z15
+	VSUBPD  320(R8), Z15, Z15
+	VMAXPD  Z7, Z15, Z15
+	VMINPD  Z15, Z1, Z1
+	MOVQ    e+8(FP), R9
+	ADDQ    BX, R9
+	ADDQ    SI, R9
+	VMULPD  (R9), Z2, Z2
+	VMULPD  64(R9), Z3, Z3
+	VMULPD  128(R9), Z4, Z4
+	VMULPD  192(R9), Z5, Z5
+	VMULPD  256(R9), Z6, Z6
+	VMULPD  320(R9), Z7, Z7
+	MOVQ    DX, R10
+	ADDQ    SI, R10
+	VMOVUPD Z2, (R10)
+	VMOVUPD Z3, 64(R10)
+	VMOVUPD Z4, 128(R10)
+	VMOVUPD Z5, 192(R10)
+	VMOVUPD Z6, 256(R10)
+	VMOVUPD Z7, 320(R10)
+	VADDPD  Z5, Z2, Z2
+	VADDPD  Z6, Z3, Z3
+	VADDPD  Z7, Z4, Z4
+	VADDPD  Z4, Z2, Z2
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	ADDQ    $+384, SI
+	CMPQ    SI, pitch+72(FP)
+	JLT     choose3
+	JMP     covered4
+
+width8_6:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+
+rows36:
+	VBROADCASTSD (DI), Z10
+	VFMADD231PD  (R8), Z10, Z2
+	VFMADD231PD  64(R8), Z10, Z3
+	VFMADD231PD  128(R8), Z10, Z4
+	VFMADD231PD  192(R8), Z10, Z5
+	VFMADD231PD  256(R8), Z10, Z6
+	VFMADD231PD  320(R8), Z10, Z7
+	VFMADD231PD  384(R8), Z10, Z8
+	VFMADD231PD  448(R8), Z10, Z9
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows36
+	MOVQ         inverse+40(FP), DI
+	VMOVUPD      (DI), Z10
+	MOVQ         u+16(FP), R8
+	ADDQ         BX, R8
+	ADDQ         SI, R8
+	VMULPD       Z10, Z2, Z2
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       (R8), Z11, Z11
+	VMAXPD       Z2, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z3, Z3
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       64(R8), Z11, Z11
+	VMAXPD       Z3, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z4, Z4
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       128(R8), Z11, Z11
+	VMAXPD       Z4, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z5, Z5
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       192(R8), Z11, Z11
+	VMAXPD       Z5, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z6, Z6
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       256(R8), Z11, Z11
+	VMAXPD       Z6, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z7, Z7
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       320(R8), Z11, Z11
+	VMAXPD       Z7, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z8, Z8
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       384(R8), Z11, Z11
+	VMAXPD       Z8, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	VMULPD       Z10, Z9, Z9
+	VMOVUPD      pool<>+1472(SB), Z11
+	VSUBPD       448(R8), Z11, Z11
+	VMAXPD       Z9, Z11, Z11
+	VMINPD       Z11, Z1, Z1
+	MOVQ         e+8(FP), R9
+	ADDQ         BX, R9
+	ADDQ         SI, R9
+	VMULPD       (R9), Z2, Z2
+	VMULPD       64(R9), Z3, Z3
+	VMULPD       128(R9), Z4, Z4
+	VMULPD       192(R9), Z5, Z5
+	VMULPD       256(R9), Z6, Z6
+	VMULPD       320(R9), Z7, Z7
+	VMULPD       384(R9), Z8, Z8
+	VMULPD       448(R9), Z9, Z9
+	MOVQ         DX, R10
+	ADDQ         SI, R10
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      Z3, 64(R10)
+	VMOVUPD      Z4, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	VMOVUPD      Z6, 256(R10)
+	VMOVUPD      Z7, 320(R10)
+	VMOVUPD      Z8, 384(R10)
+	VMOVUPD      Z9, 448(R10)
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VADDPD       Z8, Z4, Z4
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	ADDQ         $+512, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	VMOVUPD pool<>+0(SB), Z2
+	VMOVUPD Z2, Z3
+	VMOVUPD Z2, Z4
+	VMOVUPD Z2, Z5
+	VMOVUPD Z2, Z6
+	VMOVUPD Z2, Z7
+	VMOVUPD Z2, Z8
+	VMOVUPD Z2, Z9
+	VMOVUPD Z2, Z10
+	VMOVUPD Z2, Z11
+	VMOVUPD Z2, Z12
+	VMOVUPD Z2, Z13
+	MOVQ    CX, DI
+	MOVQ    table+48(FP), R8
+	ADDQ    SI, R8
+	MOVQ    labels+64(FP), R9
+	MOVQ    pitch+72(FP), R10
+
+rows38:
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  (R8), Z14, Z2
+	VFMADD231PD  64(R8), Z14, Z3
+	VFMADD231PD  128(R8), Z14, Z4
+	VFMADD231PD  192(R8), Z14, Z5
+	VFMADD231PD  256(R8), Z14, Z6
+	VFMADD231PD  320(R8), Z14, Z7
+	VFMADD231PD  384(R8), Z14, Z8
+	VFMADD231PD  448(R8), Z14, Z9
+	VFMADD231PD  512(R8), Z14, Z10
+	VFMADD231PD  576(R8), Z14, Z11
+	VFMADD231PD  640(R8), Z14, Z12
+	VFMADD231PD  704(R8), Z14, Z13
+	ADDQ         R10, R8
+	ADDQ         $+8, DI
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          rows38
+	MOVQ         inverse+40(FP), DI
+	VMOVUPD      (DI), Z14
+	MOVQ         u+16(FP), R8
+	ADDQ         BX, R8
+	ADDQ         SI, R8
+	VMULPD       Z14, Z2, Z2
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       (R8), Z15, Z15
+	VMAXPD       Z2, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z3, Z3
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       64(R8), Z15, Z15
+	VMAXPD       Z3, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z4, Z4
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       128(R8), Z15, Z15
+	VMAXPD       Z4, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z5, Z5
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       192(R8), Z15, Z15
+	VMAXPD       Z5, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z6, Z6
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       256(R8), Z15, Z15
+	VMAXPD       Z6, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z7, Z7
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       320(R8), Z15, Z15
+	VMAXPD       Z7, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z8, Z8
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       384(R8), Z15, Z15
+	VMAXPD       Z8, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z9, Z9
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       448(R8), Z15, Z15
+	VMAXPD       Z9, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z10, Z10
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       512(R8), Z15, Z15
+	VMAXPD       Z10, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z11, Z11
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       576(R8), Z15, Z15
+	VMAXPD       Z11, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z12, Z12
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       640(R8), Z15, Z15
+	VMAXPD       Z12, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	VMULPD       Z14, Z13, Z13
+	VMOVUPD      pool<>+1472(SB), Z15
+	VSUBPD       704(R8), Z15, Z15
+	VMAXPD       Z13, Z15, Z15
+	VMINPD       Z15, Z1, Z1
+	MOVQ         e+8(FP), R9
+	ADDQ         BX, R9
+	ADDQ         SI, R9
+	VMULPD       (R9), Z2, Z2
+	VMULPD       64(R9), Z3, Z3
+	VMULPD       128(R9), Z4, Z4
+	VMULPD       192(R9), Z5, Z5
+	VMULPD       256(R9), Z6, Z6
+	VMULPD       320(R9), Z7, Z7
+	VMULPD       384(R9), Z8, Z8
+	VMULPD       448(R9), Z9, Z9
+	VMULPD       512(R9), Z10, Z10
+	VMULPD       576(R9), Z11, Z11
+	VMULPD       640(R9), Z12, Z12
+	VMULPD       704(R9), Z13, Z13
+	MOVQ         DX, R10
+	ADDQ         SI, R10
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      Z3, 64(R10)
+	VMOVUPD      Z4, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	VMOVUPD      Z6, 256(R10)
+	VMOVUPD      Z7, 320(R10)
+	VMOVUPD      Z8, 384(R10)
+	VMOVUPD      Z9, 448(R10)
+	VMOVUPD      Z10, 512(R10)
+	VMOVUPD      Z11, 576(R10)
+	VMOVUPD      Z12, 640(R10)
+	VMOVUPD      Z13, 704(R10)
+	VADDPD       Z8, Z2, Z2
+	VADDPD       Z9, Z3, Z3
+	VADDPD       Z10, Z4, Z4
+	VADDPD       Z11, Z5, Z5
+	VADDPD       Z12, Z6, Z6
+	VADDPD       Z13, Z7, Z7
+	VADDPD       Z5, Z2, Z2
+	VADDPD       Z6, Z3, Z3
+	VADDPD       Z7, Z4, Z4
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	ADDQ         $+768, SI
+	CMPQ         SI, pitch+72(FP)
+	JLT          choose3
+
+covered4:
+	VSHUFF64X2   $0x4e, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VMINPD       Z0, Z1, Z1
+	VBROADCASTSD floor+80(FP), Z2
+	VCMPPD       $0x11, Z2, Z1, K1
+	KMOVW        K1, SI
+	CMPQ         SI, $+0
+	JNE          stop1
+	ADDQ         $+1, AX
+	MOVQ         AX, DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         scale+24(FP), DI
+	VMOVSD       X0, (DI)
+	VMOVUPD      pool<>+256(SB), Z3
+	VDIVPD       Z0, Z3, Z3
+	MOVQ         inverse+40(FP), R8
+	VMOVUPD      Z3, (R8)
+	MOVQ         alpha+0(FP), R9
+	ADDQ         BX, R9
+	MOVQ         e+8(FP), R10
+	ADDQ         BX, R10
+	MOVQ         $+0, R11
+
+loop40:
+	VMULPD  (DX)(R11*1), Z3, Z4
+	VMOVUPD Z4, (R9)(R11*1)
+	VMULPD  (R10)(R11*1), Z3, Z4
+	VMOVUPD Z4, (R10)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, pitch+72(FP)
+	JLT     loop40
+	MOVQ    DX, CX
+	MOVQ    ring+32(FP), SI
+	ADDQ    ring+32(FP), SI
+	ADDQ    pitch+72(FP), SI
+	SUBQ    DX, SI
+	MOVQ    SI, DX
+	CMPQ    AX, steps+56(FP)
+	JLT     step2
+
+stop1:
+	MOVQ AX, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func beta64AVX512(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·beta64AVX512(SB), NOSPLIT, $0-56
+	MOVQ beta+0(FP), AX
+	MOVQ e+8(FP), BX
+	MOVQ ring+16(FP), CX
+	MOVQ ring+16(FP), DX
+	ADDQ pitch+48(FP), DX
+	MOVQ $+0, SI
+
+loop1:
+	VMOVUPD (AX)(SI*1), Z0
+	VMULPD  (BX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, pitch+48(FP)
+	JLT     loop1
+	MOVQ    $+0, SI
+
+loop2:
+	SUBQ pitch+48(FP), AX
+	SUBQ pitch+48(FP), BX
+	MOVQ $+0, DI
+
+choose3:
+	MOVQ    pitch+48(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+768
+	JGE     width12_5
+	CMPQ    R8, $+512
+	JGE     width8_6
+	CMPQ    R8, $+384
+	JGE     width6_7
+	CMPQ    R8, $+320
+	JGE     width5_8
+	CMPQ    R8, $+256
+	JGE     width4_9
+	CMPQ    R8, $+192
+	JGE     width3_10
+	CMPQ    R8, $+128
+	JGE     width2_11
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+4
+	JLT     rowsDone13
+
+rows12:
+	VBROADCASTSD (R8), Z4
+	VFMADD231PD  (R9), Z4, Z0
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Z4
+	VFMADD231PD  (R9), Z4, Z1
+	ADDQ         R11, R9
+	VBROADCASTSD 16(R8), Z4
+	VFMADD231PD  (R9), Z4, Z2
+	ADDQ         R11, R9
+	VBROADCASTSD 24(R8), Z4
+	VFMADD231PD  (R9), Z4, Z3
+	ADDQ         R11, R9
+	ADDQ         $+32, R8
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          rows12
+
+rowsDone13:
+	CMPQ R10, $+1
+	JLT  rowsDone15
+
+rows14:
+	VBROADCASTSD (R8), Z4
+	VFMADD231PD  (R9), Z4, Z0
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows14
+
+rowsDone15:
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VADDPD  Z1, Z0, Z0
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Z0, Z0
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Z0, (R10)
+	ADDQ    $+64, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width2_11:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+4
+	JLT     rowsDone17
+
+rows16:
+	VBROADCASTSD (R8), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Z8
+	VFMADD231PD  (R9), Z8, Z2
+	VFMADD231PD  64(R9), Z8, Z3
+	ADDQ         R11, R9
+	VBROADCASTSD 16(R8), Z8
+	VFMADD231PD  (R9), Z8, Z4
+	VFMADD231PD  64(R9), Z8, Z5
+	ADDQ         R11, R9
+	VBROADCASTSD 24(R8), Z8
+	VFMADD231PD  (R9), Z8, Z6
+	VFMADD231PD  64(R9), Z8, Z7
+	ADDQ         R11, R9
+	ADDQ         $+32, R8
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          rows16
+
+rowsDone17:
+	CMPQ R10, $+1
+	JLT  rowsDone19
+
+rows18:
+	VBROADCASTSD (R8), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows18
+
+rowsDone19:
+	VADDPD  Z4, Z0, Z0
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Z0, (R10)
+	VMOVUPD Z1, 64(R10)
+	ADDQ    $+128, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width3_10:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	VMOVUPD Z0, Z10
+	VMOVUPD Z0, Z11
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+4
+	JLT     rowsDone21
+
+rows20:
+	VBROADCASTSD (R8), Z12
+	VFMADD231PD  (R9), Z12, Z0
+	VFMADD231PD  64(R9), Z12, Z1
+	VFMADD231PD  128(R9), Z12, Z2
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Z12
+	VFMADD231PD  (R9), Z12, Z3
+	VFMADD231PD  64(R9), Z12, Z4
+	VFMADD231PD  128(R9), Z12, Z5
+	ADDQ         R11, R9
+	VBROADCASTSD 16(R8), Z12
+	VFMADD231PD  (R9), Z12, Z6
+	VFMADD231PD  64(R9), Z12, Z7
+	VFMADD231PD  128(R9), Z12, Z8
+	ADDQ         R11, R9
+	VBROADCASTSD 24(R8), Z12
+	VFMADD231PD  (R9), Z12, Z9
+	VFMADD231PD  64(R9), Z12, Z10
+	VFMADD231PD  128(R9), Z12, Z11
+	ADDQ         R11, R9
+	ADDQ         $+32, R8
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          rows20
+
+rowsDone21:
+	CMPQ R10, $+1
+	JLT  rowsDone23
+
+rows22:
+	VBROADCASTSD (R8), Z12
+	VFMADD231PD  (R9), Z12, Z0
+	VFMADD231PD  64(R9), Z12, Z1
+	VFMADD231PD  128(R9), Z12, Z2
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows22
+
+rowsDone23:
+	VADDPD  Z6, Z0, Z0
+	VADDPD  Z7, Z1, Z1
+	VADDPD  Z8, Z2, Z2
+	VADDPD  Z9, Z3, Z3
+	VADDPD  Z10, Z4, Z4
+	VADDPD  Z11, Z5, Z5
+	VADDPD  Z3, Z0, Z0
+	VADDPD  Z4, Z1, Z1
+	VADDPD  Z5, Z2, Z2
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Z0, (R10)
+	VMOVUPD Z1, 64(R10)
+	VMOVUPD Z2, 128(R10)
+	ADDQ    $+192, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width4_9:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+2
+	JLT     rowsDone25
+
+rows24:
+	VBROADCASTSD (R8), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	VFMADD231PD  128(R9), Z8, Z2
+	VFMADD231PD  192(R9), Z8, Z3
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Z8
+	VFMADD231PD  (R9), Z8, Z4
+	VFMADD231PD  64(R9), Z8, Z5
+	VFMADD231PD  128(R9), Z8, Z6
+	VFMADD231PD  192(R9), Z8, Z7
+	ADDQ         R11, R9
+	ADDQ         $+16, R8
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JGE          rows24
+
+rowsDone25:
+	CMPQ R10, $+1
+	JLT  rowsDone27
+
+rows26:
+	VBROADCASTSD (R8), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	VFMADD231PD  128(R9), Z8, Z2
+	VFMADD231PD  192(R9), Z8, Z3
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows26
+
+rowsDone27:
+	VADDPD  Z4, Z0, Z0
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, 192(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Z0, (R10)
+	VMOVUPD Z1, 64(R10)
+	VMOVUPD Z2, 128(R10)
+	VMOVUPD Z3, 192(R10)
+	ADDQ    $+256, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width5_8:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+2
+	JLT     rowsDone29
+
+rows28:
+	VBROADCASTSD (R8), Z10
+	VFMADD231PD  (R9), Z10, Z0
+	VFMADD231PD  64(R9), Z10, Z1
+	VFMADD231PD  128(R9), Z10, Z2
+	VFMADD231PD  192(R9), Z10, Z3
+	VFMADD231PD  256(R9), Z10, Z4
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Z10
+	VFMADD231PD  (R9), Z10, Z5
+	VFMADD231PD  64(R9), Z10, Z6
+	VFMADD231PD  128(R9), Z10, Z7
+	VFMADD231PD  192(R9), Z10, Z8
+	VFMADD231PD  256(R9), Z10, Z9
+	ADDQ         R11, R9
+	ADDQ         $+16, R8
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JGE          rows28
+
+rowsDone29:
+	CMPQ R10, $+1
+	JLT  rowsDone31
+
+rows30:
+	VBROADCASTSD (R8), Z10
+	VFMADD231PD  (R9), Z10, Z0
+	VFMADD231PD  64(R9), Z10, Z1
+	VFMADD231PD  128(R9), Z10, Z2
+	VFMADD231PD  192(R9), Z10, Z3
+	VFMADD231PD  256(R9), Z10, Z4
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows30
+
+rowsDone31:
+	VADDPD  Z5, Z0, Z0
+	VADDPD  Z6, Z1, Z1
+	VADDPD  Z7, Z2, Z2
+	VADDPD  Z8, Z3, Z3
+	VADDPD  Z9, Z4, Z4
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, 192(R8)
+	VMOVUPD Z4, 256(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	VMULPD  256(R9), Z4, Z4
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Z0, (R10)
+	VMOVUPD Z1, 64(R10)
+	VMOVUPD Z2, 128(R10)
+	VMOVUPD Z3, 192(R10)
+	VMOVUPD Z4, 256(R10)
+	ADDQ    $+320, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width6_7:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	VMOVUPD Z0, Z10
+	VMOVUPD Z0, Z11
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+	CMPQ    R10, $+2
+	JLT     rowsDone33
+
+rows32:
+	VBROADCASTSD (R8), Z12
+	VFMADD231PD  (R9), Z12, Z0
+	VFMADD231PD  64(R9), Z12, Z1
+	VFMADD231PD  128(R9), Z12, Z2
+	VFMADD231PD  192(R9), Z12, Z3
+	VFMADD231PD  256(R9), Z12, Z4
+	VFMADD231PD  320(R9), Z12, Z5
+	ADDQ         R11, R9
+	VBROADCASTSD 8(R8), Z12
+	VFMADD231PD  (R9), Z12, Z6
+	VFMADD231PD  64(R9), Z12, Z7
+	VFMADD231PD  128(R9), Z12, Z8
+	VFMADD231PD  192(R9), Z12, Z9
+	VFMADD231PD  256(R9), Z12, Z10
+	VFMADD231PD  320(R9), Z12, Z11
+	ADDQ         R11, R9
+	ADDQ         $+16, R8
+	SUBQ         $+2, R10
+	CMPQ         R10, $+2
+	JGE          rows32
+
+rowsDone33:
+	CMPQ R10, $+1
+	JLT  rowsDone35
+
+rows34:
+	VBROADCASTSD (R8), Z12
+	VFMADD231PD  (R9), Z12, Z0
+	VFMADD231PD  64(R9), Z12, Z1
+	VFMADD231PD  128(R9), Z12, Z2
+	VFMADD231PD  192(R9), Z12, Z3
+	VFMADD231PD  256(R9), Z12, Z4
+	VFMADD231PD  320(R9), Z12, Z5
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows34
+
+rowsDone35:
+	VADDPD  Z6, Z0, Z0
+	VADDPD  Z7, Z1, Z1
+	VADDPD  Z8, Z2, Z2
+	VADDPD  Z9, Z3, Z3
+	VADDPD  Z10, Z4, Z4
+	VADDPD  Z11, Z5, Z5
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, 192(R8)
+	VMOVUPD Z4, 256(R8)
+	VMOVUPD Z5, 320(R8)
+	MOVQ    BX, R9
+	ADDQ    DI, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	VMULPD  256(R9), Z4, Z4
+	VMULPD  320(R9), Z5, Z5
+	MOVQ    DX, R10
+	ADDQ    DI, R10
+	VMOVUPD Z0, (R10)
+	VMOVUPD Z1, 64(R10)
+	VMOVUPD Z2, 128(R10)
+	VMOVUPD Z3, 192(R10)
+	VMOVUPD Z4, 256(R10)
+	VMOVUPD Z5, 320(R10)
+	ADDQ    $+384, DI
+	CMPQ    DI, pitch+48(FP)
+	JLT     choose3
+	JMP     covered4
+
+width8_6:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+
+rows36:
+	VBROADCASTSD (R8), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	VFMADD231PD  128(R9), Z8, Z2
+	VFMADD231PD  192(R9), Z8, Z3
+	VFMADD231PD  256(R9), Z8, Z4
+	VFMADD231PD  320(R9), Z8, Z5
+	VFMADD231PD  384(R9), Z8, Z6
+	VFMADD231PD  448(R9), Z8, Z7
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows36
+	MOVQ         AX, R8
+	ADDQ         DI, R8
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z4, 256(R8)
+	VMOVUPD      Z5, 320(R8)
+	VMOVUPD      Z6, 384(R8)
+	VMOVUPD      Z7, 448(R8)
+	MOVQ         BX, R9
+	ADDQ         DI, R9
+	VMULPD       (R9), Z0, Z0
+	VMULPD       64(R9), Z1, Z1
+	VMULPD       128(R9), Z2, Z2
+	VMULPD       192(R9), Z3, Z3
+	VMULPD       256(R9), Z4, Z4
+	VMULPD       320(R9), Z5, Z5
+	VMULPD       384(R9), Z6, Z6
+	VMULPD       448(R9), Z7, Z7
+	MOVQ         DX, R10
+	ADDQ         DI, R10
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	VMOVUPD      Z4, 256(R10)
+	VMOVUPD      Z5, 320(R10)
+	VMOVUPD      Z6, 384(R10)
+	VMOVUPD      Z7, 448(R10)
+	ADDQ         $+512, DI
+	CMPQ         DI, pitch+48(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	VMOVUPD pool<>+0(SB), Z0
+	VMOVUPD Z0, Z1
+	VMOVUPD Z0, Z2
+	VMOVUPD Z0, Z3
+	VMOVUPD Z0, Z4
+	VMOVUPD Z0, Z5
+	VMOVUPD Z0, Z6
+	VMOVUPD Z0, Z7
+	VMOVUPD Z0, Z8
+	VMOVUPD Z0, Z9
+	VMOVUPD Z0, Z10
+	VMOVUPD Z0, Z11
+	MOVQ    CX, R8
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVQ    labels+40(FP), R10
+	MOVQ    pitch+48(FP), R11
+
+rows38:
+	VBROADCASTSD (R8), Z12
+	VFMADD231PD  (R9), Z12, Z0
+	VFMADD231PD  64(R9), Z12, Z1
+	VFMADD231PD  128(R9), Z12, Z2
+	VFMADD231PD  192(R9), Z12, Z3
+	VFMADD231PD  256(R9), Z12, Z4
+	VFMADD231PD  320(R9), Z12, Z5
+	VFMADD231PD  384(R9), Z12, Z6
+	VFMADD231PD  448(R9), Z12, Z7
+	VFMADD231PD  512(R9), Z12, Z8
+	VFMADD231PD  576(R9), Z12, Z9
+	VFMADD231PD  640(R9), Z12, Z10
+	VFMADD231PD  704(R9), Z12, Z11
+	ADDQ         R11, R9
+	ADDQ         $+8, R8
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          rows38
+	MOVQ         AX, R8
+	ADDQ         DI, R8
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z4, 256(R8)
+	VMOVUPD      Z5, 320(R8)
+	VMOVUPD      Z6, 384(R8)
+	VMOVUPD      Z7, 448(R8)
+	VMOVUPD      Z8, 512(R8)
+	VMOVUPD      Z9, 576(R8)
+	VMOVUPD      Z10, 640(R8)
+	VMOVUPD      Z11, 704(R8)
+	MOVQ         BX, R9
+	ADDQ         DI, R9
+	VMULPD       (R9), Z0, Z0
+	VMULPD       64(R9), Z1, Z1
+	VMULPD       128(R9), Z2, Z2
+	VMULPD       192(R9), Z3, Z3
+	VMULPD       256(R9), Z4, Z4
+	VMULPD       320(R9), Z5, Z5
+	VMULPD       384(R9), Z6, Z6
+	VMULPD       448(R9), Z7, Z7
+	VMULPD       512(R9), Z8, Z8
+	VMULPD       576(R9), Z9, Z9
+	VMULPD       640(R9), Z10, Z10
+	VMULPD       704(R9), Z11, Z11
+	MOVQ         DX, R10
+	ADDQ         DI, R10
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	VMOVUPD      Z4, 256(R10)
+	VMOVUPD      Z5, 320(R10)
+	VMOVUPD      Z6, 384(R10)
+	VMOVUPD      Z7, 448(R10)
+	VMOVUPD      Z8, 512(R10)
+	VMOVUPD      Z9, 576(R10)
+	VMOVUPD      Z10, 640(R10)
+	VMOVUPD      Z11, 704(R10)
+	ADDQ         $+768, DI
+	CMPQ         DI, pitch+48(FP)
+	JLT          choose3
+
+covered4:
+	MOVQ DX, CX
+	MOVQ ring+16(FP), DI
+	ADDQ ring+16(FP), DI
+	ADDQ pitch+48(FP), DI
+	SUBQ DX, DI
+	MOVQ DI, DX
+	ADDQ $+1, SI
+	CMPQ SI, steps+32(FP)
+	JLT  loop2
+	VZEROUPPER
+	RET
+
 // func logSweep64AVX512(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logSweep64AVX512(SB), NOSPLIT, $0-80
-	VMOVUPD pool<>+320(SB), Z0
-	VMOVUPD pool<>+384(SB), Z1
-	VMOVUPD pool<>+448(SB), Z2
-	VMOVUPD pool<>+512(SB), Z3
-	VMOVUPD pool<>+576(SB), Z4
-	VMOVUPD pool<>+640(SB), Z5
-	VMOVUPD pool<>+704(SB), Z6
-	VMOVUPD pool<>+768(SB), Z7
-	VMOVUPD pool<>+832(SB), Z8
-	VMOVUPD pool<>+896(SB), Z9
-	VMOVUPD pool<>+960(SB), Z10
-	VMOVUPD pool<>+1024(SB), Z11
-	VMOVUPD pool<>+1088(SB), Z12
-	VMOVUPD pool<>+1152(SB), Z13
-	VMOVUPD pool<>+1216(SB), Z14
+	VMOVUPD pool<>+64(SB), Z0
+	VMOVUPD pool<>+128(SB), Z1
+	VMOVUPD pool<>+192(SB), Z2
+	VMOVUPD pool<>+256(SB), Z3
+	VMOVUPD pool<>+320(SB), Z4
+	VMOVUPD pool<>+384(SB), Z5
+	VMOVUPD pool<>+448(SB), Z6
+	VMOVUPD pool<>+512(SB), Z7
+	VMOVUPD pool<>+576(SB), Z8
+	VMOVUPD pool<>+640(SB), Z9
+	VMOVUPD pool<>+704(SB), Z10
+	VMOVUPD pool<>+768(SB), Z11
+	VMOVUPD pool<>+832(SB), Z12
+	VMOVUPD pool<>+896(SB), Z13
+	VMOVUPD pool<>+960(SB), Z14
 	MOVQ    sums+0(FP), AX
 	MOVQ    u+8(FP), BX
 	MOVQ    top+16(FP), CX
@@ -6393,7 +7286,7 @@ loop2:
 	ADDQ    $+64, DI
 	CMPQ    DI, pitch+72(FP)
 	JLT     loop2
-	VMOVUPD pool<>+192(SB), Z15
+	VMOVUPD pool<>+1216(SB), Z15
 	MOVQ    $+0, DI
 
 loop3:
@@ -6408,7 +7301,7 @@ loop3:
 	VPERMILPS  $0x4e, Z15, Z16
 	VMAXPD     Z16, Z15, Z15
 	VMOVSD     X15, (CX)
-	VMAXPD     pool<>+256(SB), Z15, Z15
+	VMAXPD     pool<>+1472(SB), Z15, Z15
 	MOVQ       $+0, DI
 
 loop4:
@@ -6432,7 +7325,7 @@ choose5:
 	JGE     width2_8
 	MOVQ    AX, R8
 	ADDQ    DI, R8
-	VMOVUPD pool<>+192(SB), Z15
+	VMOVUPD pool<>+1216(SB), Z15
 	MOVQ    table+32(FP), R9
 	ADDQ    DI, R9
 	MOVQ    labels+64(FP), R10
@@ -6448,7 +7341,7 @@ loop9:
 	CMPQ         R11, R10
 	JLT          loop9
 	VMOVUPD      Z15, (R8)
-	VMOVUPD      pool<>+128(SB), Z15
+	VMOVUPD      pool<>+0(SB), Z15
 	MOVQ         table+32(FP), R9
 	ADDQ         DI, R9
 	MOVQ         labels+64(FP), R10
@@ -6459,9 +7352,9 @@ loop10:
 	VBROADCASTSD (DX)(R11*1), Z16
 	VADDPD       (R9), Z16, Z16
 	VSUBPD       (R8), Z16, Z16
-	VMAXPD       pool<>+1280(SB), Z16, Z16
+	VMAXPD       pool<>+1024(SB), Z16, Z16
 	VMOVUPD      Z0, Z17
-	VFMADD231PD  pool<>+1344(SB), Z16, Z17
+	VFMADD231PD  pool<>+1088(SB), Z16, Z17
 	VSUBPD       Z0, Z17, Z18
 	VFMADD231PD  Z1, Z18, Z16
 	VFMADD231PD  Z2, Z18, Z16
@@ -6485,31 +7378,27 @@ loop10:
 	ADDQ         $+8, R11
 	CMPQ         R11, R10
 	JLT          loop10
-	VCMPPD       $0x00, pool<>+128(SB), Z15, K1
+	VCMPPD       $0x00, pool<>+0(SB), Z15, K1
 	VPMOVM2Q     K1, Z20
-	VCMPPD       $0x11, pool<>+1408(SB), Z15, K1
+	VCMPPD       $0x11, pool<>+1536(SB), Z15, K1
 	VPMOVM2Q     K1, Z19
-	VANDPD       pool<>+1472(SB), Z19, Z17
-	VMAXPD       pool<>+512(SB), Z17, Z17
+	VANDPD       pool<>+1600(SB), Z19, Z17
+	VMAXPD       pool<>+256(SB), Z17, Z17
 	VMULPD       Z17, Z15, Z15
-	VANDPD       pool<>+1536(SB), Z19, Z19
-	VPADDQ       pool<>+1600(SB), Z15, Z16
+	VANDPD       pool<>+1664(SB), Z19, Z19
+	VPADDQ       pool<>+1728(SB), Z15, Z16
 	VPSRLQ       $0x34, Z16, Z16
 	VPSLLQ       $0x34, Z16, Z17
 	VPSUBQ       Z17, Z15, Z15
-	VPADDQ       pool<>+512(SB), Z15, Z15
-	VSUBPD       pool<>+512(SB), Z15, Z15
-	VORPD        pool<>+1472(SB), Z16, Z16
-	VSUBPD       pool<>+1664(SB), Z16, Z16
+	VPADDQ       pool<>+256(SB), Z15, Z15
+	VSUBPD       pool<>+256(SB), Z15, Z15
+	VORPD        pool<>+1600(SB), Z16, Z16
+	VSUBPD       pool<>+1792(SB), Z16, Z16
 	VSUBPD       Z19, Z16, Z16
-	VADDPD       pool<>+1728(SB), Z15, Z17
+	VADDPD       pool<>+1856(SB), Z15, Z17
 	VDIVPD       Z17, Z15, Z17
 	VMULPD       Z17, Z17, Z18
-	VMOVUPD      pool<>+128(SB), Z19
-	VADDPD       pool<>+1792(SB), Z19, Z19
-	VMULPD       Z18, Z19, Z19
-	VADDPD       pool<>+1856(SB), Z19, Z19
-	VMULPD       Z18, Z19, Z19
+	VMOVUPD      pool<>+0(SB), Z19
 	VADDPD       pool<>+1920(SB), Z19, Z19
 	VMULPD       Z18, Z19, Z19
 	VADDPD       pool<>+1984(SB), Z19, Z19
@@ -6526,14 +7415,18 @@ loop10:
 	VMULPD       Z18, Z19, Z19
 	VADDPD       pool<>+2368(SB), Z19, Z19
 	VMULPD       Z18, Z19, Z19
+	VADDPD       pool<>+2432(SB), Z19, Z19
+	VMULPD       Z18, Z19, Z19
+	VADDPD       pool<>+2496(SB), Z19, Z19
+	VMULPD       Z18, Z19, Z19
 	VSUBPD       Z19, Z15, Z19
 	VMULPD       Z17, Z19, Z19
 	VSUBPD       Z19, Z15, Z15
-	VMULPD       pool<>+2432(SB), Z16, Z19
+	VMULPD       pool<>+2560(SB), Z16, Z19
 	VADDPD       Z19, Z15, Z15
-	VMULPD       pool<>+2496(SB), Z16, Z19
+	VMULPD       pool<>+2624(SB), Z16, Z19
 	VADDPD       Z19, Z15, Z15
-	VANDPD       pool<>+192(SB), Z20, Z20
+	VANDPD       pool<>+1216(SB), Z20, Z20
 	VADDPD       Z20, Z15, Z15
 	VADDPD       (R8), Z15, Z15
 	VMOVUPD      Z15, (R8)
@@ -6545,8 +7438,8 @@ loop10:
 width2_8:
 	MOVQ    AX, R8
 	ADDQ    DI, R8
-	VMOVUPD pool<>+192(SB), Z15
-	VMOVUPD pool<>+192(SB), Z16
+	VMOVUPD pool<>+1216(SB), Z15
+	VMOVUPD pool<>+1216(SB), Z16
 	MOVQ    table+32(FP), R9
 	ADDQ    DI, R9
 	MOVQ    labels+64(FP), R10
@@ -6565,8 +7458,8 @@ loop11:
 	JLT          loop11
 	VMOVUPD      Z15, (R8)
 	VMOVUPD      Z16, 64(R8)
-	VMOVUPD      pool<>+128(SB), Z15
-	VMOVUPD      pool<>+128(SB), Z16
+	VMOVUPD      pool<>+0(SB), Z15
+	VMOVUPD      pool<>+0(SB), Z16
 	MOVQ         table+32(FP), R9
 	ADDQ         DI, R9
 	MOVQ         labels+64(FP), R10
@@ -6579,12 +7472,12 @@ loop12:
 	VADDPD       (R9), Z17, Z17
 	VSUBPD       (R8), Z17, Z17
 	VSUBPD       64(R8), Z18, Z18
-	VMAXPD       pool<>+1280(SB), Z17, Z17
+	VMAXPD       pool<>+1024(SB), Z17, Z17
 	VMOVUPD      Z0, Z19
-	VFMADD231PD  pool<>+1344(SB), Z17, Z19
-	VMAXPD       pool<>+1280(SB), Z18, Z18
+	VFMADD231PD  pool<>+1088(SB), Z17, Z19
+	VMAXPD       pool<>+1024(SB), Z18, Z18
 	VMOVUPD      Z0, Z20
-	VFMADD231PD  pool<>+1344(SB), Z18, Z20
+	VFMADD231PD  pool<>+1088(SB), Z18, Z20
 	VSUBPD       Z0, Z19, Z21
 	VSUBPD       Z0, Z20, Z22
 	VFMADD231PD  Z1, Z21, Z17
@@ -6627,31 +7520,27 @@ loop12:
 	ADDQ         $+8, R11
 	CMPQ         R11, R10
 	JLT          loop12
-	VCMPPD       $0x00, pool<>+128(SB), Z15, K1
+	VCMPPD       $0x00, pool<>+0(SB), Z15, K1
 	VPMOVM2Q     K1, Z21
-	VCMPPD       $0x11, pool<>+1408(SB), Z15, K1
+	VCMPPD       $0x11, pool<>+1536(SB), Z15, K1
 	VPMOVM2Q     K1, Z20
-	VANDPD       pool<>+1472(SB), Z20, Z18
-	VMAXPD       pool<>+512(SB), Z18, Z18
+	VANDPD       pool<>+1600(SB), Z20, Z18
+	VMAXPD       pool<>+256(SB), Z18, Z18
 	VMULPD       Z18, Z15, Z15
-	VANDPD       pool<>+1536(SB), Z20, Z20
-	VPADDQ       pool<>+1600(SB), Z15, Z17
+	VANDPD       pool<>+1664(SB), Z20, Z20
+	VPADDQ       pool<>+1728(SB), Z15, Z17
 	VPSRLQ       $0x34, Z17, Z17
 	VPSLLQ       $0x34, Z17, Z18
 	VPSUBQ       Z18, Z15, Z15
-	VPADDQ       pool<>+512(SB), Z15, Z15
-	VSUBPD       pool<>+512(SB), Z15, Z15
-	VORPD        pool<>+1472(SB), Z17, Z17
-	VSUBPD       pool<>+1664(SB), Z17, Z17
+	VPADDQ       pool<>+256(SB), Z15, Z15
+	VSUBPD       pool<>+256(SB), Z15, Z15
+	VORPD        pool<>+1600(SB), Z17, Z17
+	VSUBPD       pool<>+1792(SB), Z17, Z17
 	VSUBPD       Z20, Z17, Z17
-	VADDPD       pool<>+1728(SB), Z15, Z18
+	VADDPD       pool<>+1856(SB), Z15, Z18
 	VDIVPD       Z18, Z15, Z18
 	VMULPD       Z18, Z18, Z19
-	VMOVUPD      pool<>+128(SB), Z20
-	VADDPD       pool<>+1792(SB), Z20, Z20
-	VMULPD       Z19, Z20, Z20
-	VADDPD       pool<>+1856(SB), Z20, Z20
-	VMULPD       Z19, Z20, Z20
+	VMOVUPD      pool<>+0(SB), Z20
 	VADDPD       pool<>+1920(SB), Z20, Z20
 	VMULPD       Z19, Z20, Z20
 	VADDPD       pool<>+1984(SB), Z20, Z20
@@ -6667,41 +7556,41 @@ loop12:
 	VADDPD       pool<>+2304(SB), Z20, Z20
 	VMULPD       Z19, Z20, Z20
 	VADDPD       pool<>+2368(SB), Z20, Z20
+	VMULPD       Z19, Z20, Z20
+	VADDPD       pool<>+2432(SB), Z20, Z20
+	VMULPD       Z19, Z20, Z20
+	VADDPD       pool<>+2496(SB), Z20, Z20
 	VMULPD       Z19, Z20, Z20
 	VSUBPD       Z20, Z15, Z20
 	VMULPD       Z18, Z20, Z20
 	VSUBPD       Z20, Z15, Z15
-	VMULPD       pool<>+2432(SB), Z17, Z20
+	VMULPD       pool<>+2560(SB), Z17, Z20
 	VADDPD       Z20, Z15, Z15
-	VMULPD       pool<>+2496(SB), Z17, Z20
+	VMULPD       pool<>+2624(SB), Z17, Z20
 	VADDPD       Z20, Z15, Z15
-	VANDPD       pool<>+192(SB), Z21, Z21
+	VANDPD       pool<>+1216(SB), Z21, Z21
 	VADDPD       Z21, Z15, Z15
-	VCMPPD       $0x00, pool<>+128(SB), Z16, K1
+	VCMPPD       $0x00, pool<>+0(SB), Z16, K1
 	VPMOVM2Q     K1, Z21
-	VCMPPD       $0x11, pool<>+1408(SB), Z16, K1
+	VCMPPD       $0x11, pool<>+1536(SB), Z16, K1
 	VPMOVM2Q     K1, Z20
-	VANDPD       pool<>+1472(SB), Z20, Z18
-	VMAXPD       pool<>+512(SB), Z18, Z18
+	VANDPD       pool<>+1600(SB), Z20, Z18
+	VMAXPD       pool<>+256(SB), Z18, Z18
 	VMULPD       Z18, Z16, Z16
-	VANDPD       pool<>+1536(SB), Z20, Z20
-	VPADDQ       pool<>+1600(SB), Z16, Z17
+	VANDPD       pool<>+1664(SB), Z20, Z20
+	VPADDQ       pool<>+1728(SB), Z16, Z17
 	VPSRLQ       $0x34, Z17, Z17
 	VPSLLQ       $0x34, Z17, Z18
 	VPSUBQ       Z18, Z16, Z16
-	VPADDQ       pool<>+512(SB), Z16, Z16
-	VSUBPD       pool<>+512(SB), Z16, Z16
-	VORPD        pool<>+1472(SB), Z17, Z17
-	VSUBPD       pool<>+1664(SB), Z17, Z17
+	VPADDQ       pool<>+256(SB), Z16, Z16
+	VSUBPD       pool<>+256(SB), Z16, Z16
+	VORPD        pool<>+1600(SB), Z17, Z17
+	VSUBPD       pool<>+1792(SB), Z17, Z17
 	VSUBPD       Z20, Z17, Z17
-	VADDPD       pool<>+1728(SB), Z16, Z18
+	VADDPD       pool<>+1856(SB), Z16, Z18
 	VDIVPD       Z18, Z16, Z18
 	VMULPD       Z18, Z18, Z19
-	VMOVUPD      pool<>+128(SB), Z20
-	VADDPD       pool<>+1792(SB), Z20, Z20
-	VMULPD       Z19, Z20, Z20
-	VADDPD       pool<>+1856(SB), Z20, Z20
-	VMULPD       Z19, Z20, Z20
+	VMOVUPD      pool<>+0(SB), Z20
 	VADDPD       pool<>+1920(SB), Z20, Z20
 	VMULPD       Z19, Z20, Z20
 	VADDPD       pool<>+1984(SB), Z20, Z20
@@ -6718,14 +7607,18 @@ loop12:
 	VMULPD       Z19, Z20, Z20
 	VADDPD       pool<>+2368(SB), Z20, Z20
 	VMULPD       Z19, Z20, Z20
+	VADDPD       pool<>+2432(SB), Z20, Z20
+	VMULPD       Z19, Z20, Z20
+	VADDPD       pool<>+2496(SB), Z20, Z20
+	VMULPD       Z19, Z20, Z20
 	VSUBPD       Z20, Z16, Z20
 	VMULPD       Z18, Z20, Z20
 	VSUBPD       Z20, Z16, Z16
-	VMULPD       pool<>+2432(SB), Z17, Z20
+	VMULPD       pool<>+2560(SB), Z17, Z20
 	VADDPD       Z20, Z16, Z16
-	VMULPD       pool<>+2496(SB), Z17, Z20
+	VMULPD       pool<>+2624(SB), Z17, Z20
 	VADDPD       Z20, Z16, Z16
-	VANDPD       pool<>+192(SB), Z21, Z21
+	VANDPD       pool<>+1216(SB), Z21, Z21
 	VADDPD       Z21, Z16, Z16
 	VADDPD       (R8), Z15, Z15
 	VADDPD       64(R8), Z16, Z16
@@ -6739,9 +7632,9 @@ loop12:
 width3_7:
 	MOVQ    AX, R8
 	ADDQ    DI, R8
-	VMOVUPD pool<>+192(SB), Z15
-	VMOVUPD pool<>+192(SB), Z16
-	VMOVUPD pool<>+192(SB), Z17
+	VMOVUPD pool<>+1216(SB), Z15
+	VMOVUPD pool<>+1216(SB), Z16
+	VMOVUPD pool<>+1216(SB), Z17
 	MOVQ    table+32(FP), R9
 	ADDQ    DI, R9
 	MOVQ    labels+64(FP), R10
@@ -6763,9 +7656,9 @@ loop13:
 	VMOVUPD      Z15, (R8)
 	VMOVUPD      Z16, 64(R8)
 	VMOVUPD      Z17, 128(R8)
-	VMOVUPD      pool<>+128(SB), Z15
-	VMOVUPD      pool<>+128(SB), Z16
-	VMOVUPD      pool<>+128(SB), Z17
+	VMOVUPD      pool<>+0(SB), Z15
+	VMOVUPD      pool<>+0(SB), Z16
+	VMOVUPD      pool<>+0(SB), Z17
 	MOVQ         table+32(FP), R9
 	ADDQ         DI, R9
 	MOVQ         labels+64(FP), R10
@@ -6780,15 +7673,15 @@ loop14:
 	VSUBPD       (R8), Z18, Z18
 	VSUBPD       64(R8), Z19, Z19
 	VSUBPD       128(R8), Z20, Z20
-	VMAXPD       pool<>+1280(SB), Z18, Z18
+	VMAXPD       pool<>+1024(SB), Z18, Z18
 	VMOVUPD      Z0, Z21
-	VFMADD231PD  pool<>+1344(SB), Z18, Z21
-	VMAXPD       pool<>+1280(SB), Z19, Z19
+	VFMADD231PD  pool<>+1088(SB), Z18, Z21
+	VMAXPD       pool<>+1024(SB), Z19, Z19
 	VMOVUPD      Z0, Z22
-	VFMADD231PD  pool<>+1344(SB), Z19, Z22
-	VMAXPD       pool<>+1280(SB), Z20, Z20
+	VFMADD231PD  pool<>+1088(SB), Z19, Z22
+	VMAXPD       pool<>+1024(SB), Z20, Z20
 	VMOVUPD      Z0, Z23
-	VFMADD231PD  pool<>+1344(SB), Z20, Z23
+	VFMADD231PD  pool<>+1088(SB), Z20, Z23
 	VSUBPD       Z0, Z21, Z24
 	VSUBPD       Z0, Z22, Z25
 	VSUBPD       Z0, Z23, Z26
@@ -6850,31 +7743,27 @@ loop14:
 	ADDQ         $+8, R11
 	CMPQ         R11, R10
 	JLT          loop14
-	VCMPPD       $0x00, pool<>+128(SB), Z15, K1
+	VCMPPD       $0x00, pool<>+0(SB), Z15, K1
 	VPMOVM2Q     K1, Z22
-	VCMPPD       $0x11, pool<>+1408(SB), Z15, K1
+	VCMPPD       $0x11, pool<>+1536(SB), Z15, K1
 	VPMOVM2Q     K1, Z21
-	VANDPD       pool<>+1472(SB), Z21, Z19
-	VMAXPD       pool<>+512(SB), Z19, Z19
+	VANDPD       pool<>+1600(SB), Z21, Z19
+	VMAXPD       pool<>+256(SB), Z19, Z19
 	VMULPD       Z19, Z15, Z15
-	VANDPD       pool<>+1536(SB), Z21, Z21
-	VPADDQ       pool<>+1600(SB), Z15, Z18
+	VANDPD       pool<>+1664(SB), Z21, Z21
+	VPADDQ       pool<>+1728(SB), Z15, Z18
 	VPSRLQ       $0x34, Z18, Z18
 	VPSLLQ       $0x34, Z18, Z19
 	VPSUBQ       Z19, Z15, Z15
-	VPADDQ       pool<>+512(SB), Z15, Z15
-	VSUBPD       pool<>+512(SB), Z15, Z15
-	VORPD        pool<>+1472(SB), Z18, Z18
-	VSUBPD       pool<>+1664(SB), Z18, Z18
+	VPADDQ       pool<>+256(SB), Z15, Z15
+	VSUBPD       pool<>+256(SB), Z15, Z15
+	VORPD        pool<>+1600(SB), Z18, Z18
+	VSUBPD       pool<>+1792(SB), Z18, Z18
 	VSUBPD       Z21, Z18, Z18
-	VADDPD       pool<>+1728(SB), Z15, Z19
+	VADDPD       pool<>+1856(SB), Z15, Z19
 	VDIVPD       Z19, Z15, Z19
 	VMULPD       Z19, Z19, Z20
-	VMOVUPD      pool<>+128(SB), Z21
-	VADDPD       pool<>+1792(SB), Z21, Z21
-	VMULPD       Z20, Z21, Z21
-	VADDPD       pool<>+1856(SB), Z21, Z21
-	VMULPD       Z20, Z21, Z21
+	VMOVUPD      pool<>+0(SB), Z21
 	VADDPD       pool<>+1920(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VADDPD       pool<>+1984(SB), Z21, Z21
@@ -6890,41 +7779,41 @@ loop14:
 	VADDPD       pool<>+2304(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VADDPD       pool<>+2368(SB), Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VADDPD       pool<>+2432(SB), Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VADDPD       pool<>+2496(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VSUBPD       Z21, Z15, Z21
 	VMULPD       Z19, Z21, Z21
 	VSUBPD       Z21, Z15, Z15
-	VMULPD       pool<>+2432(SB), Z18, Z21
+	VMULPD       pool<>+2560(SB), Z18, Z21
 	VADDPD       Z21, Z15, Z15
-	VMULPD       pool<>+2496(SB), Z18, Z21
+	VMULPD       pool<>+2624(SB), Z18, Z21
 	VADDPD       Z21, Z15, Z15
-	VANDPD       pool<>+192(SB), Z22, Z22
+	VANDPD       pool<>+1216(SB), Z22, Z22
 	VADDPD       Z22, Z15, Z15
-	VCMPPD       $0x00, pool<>+128(SB), Z16, K1
+	VCMPPD       $0x00, pool<>+0(SB), Z16, K1
 	VPMOVM2Q     K1, Z22
-	VCMPPD       $0x11, pool<>+1408(SB), Z16, K1
+	VCMPPD       $0x11, pool<>+1536(SB), Z16, K1
 	VPMOVM2Q     K1, Z21
-	VANDPD       pool<>+1472(SB), Z21, Z19
-	VMAXPD       pool<>+512(SB), Z19, Z19
+	VANDPD       pool<>+1600(SB), Z21, Z19
+	VMAXPD       pool<>+256(SB), Z19, Z19
 	VMULPD       Z19, Z16, Z16
-	VANDPD       pool<>+1536(SB), Z21, Z21
-	VPADDQ       pool<>+1600(SB), Z16, Z18
+	VANDPD       pool<>+1664(SB), Z21, Z21
+	VPADDQ       pool<>+1728(SB), Z16, Z18
 	VPSRLQ       $0x34, Z18, Z18
 	VPSLLQ       $0x34, Z18, Z19
 	VPSUBQ       Z19, Z16, Z16
-	VPADDQ       pool<>+512(SB), Z16, Z16
-	VSUBPD       pool<>+512(SB), Z16, Z16
-	VORPD        pool<>+1472(SB), Z18, Z18
-	VSUBPD       pool<>+1664(SB), Z18, Z18
+	VPADDQ       pool<>+256(SB), Z16, Z16
+	VSUBPD       pool<>+256(SB), Z16, Z16
+	VORPD        pool<>+1600(SB), Z18, Z18
+	VSUBPD       pool<>+1792(SB), Z18, Z18
 	VSUBPD       Z21, Z18, Z18
-	VADDPD       pool<>+1728(SB), Z16, Z19
+	VADDPD       pool<>+1856(SB), Z16, Z19
 	VDIVPD       Z19, Z16, Z19
 	VMULPD       Z19, Z19, Z20
-	VMOVUPD      pool<>+128(SB), Z21
-	VADDPD       pool<>+1792(SB), Z21, Z21
-	VMULPD       Z20, Z21, Z21
-	VADDPD       pool<>+1856(SB), Z21, Z21
-	VMULPD       Z20, Z21, Z21
+	VMOVUPD      pool<>+0(SB), Z21
 	VADDPD       pool<>+1920(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VADDPD       pool<>+1984(SB), Z21, Z21
@@ -6940,41 +7829,41 @@ loop14:
 	VADDPD       pool<>+2304(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VADDPD       pool<>+2368(SB), Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VADDPD       pool<>+2432(SB), Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VADDPD       pool<>+2496(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VSUBPD       Z21, Z16, Z21
 	VMULPD       Z19, Z21, Z21
 	VSUBPD       Z21, Z16, Z16
-	VMULPD       pool<>+2432(SB), Z18, Z21
+	VMULPD       pool<>+2560(SB), Z18, Z21
 	VADDPD       Z21, Z16, Z16
-	VMULPD       pool<>+2496(SB), Z18, Z21
+	VMULPD       pool<>+2624(SB), Z18, Z21
 	VADDPD       Z21, Z16, Z16
-	VANDPD       pool<>+192(SB), Z22, Z22
+	VANDPD       pool<>+1216(SB), Z22, Z22
 	VADDPD       Z22, Z16, Z16
-	VCMPPD       $0x00, pool<>+128(SB), Z17, K1
+	VCMPPD       $0x00, pool<>+0(SB), Z17, K1
 	VPMOVM2Q     K1, Z22
-	VCMPPD       $0x11, pool<>+1408(SB), Z17, K1
+	VCMPPD       $0x11, pool<>+1536(SB), Z17, K1
 	VPMOVM2Q     K1, Z21
-	VANDPD       pool<>+1472(SB), Z21, Z19
-	VMAXPD       pool<>+512(SB), Z19, Z19
+	VANDPD       pool<>+1600(SB), Z21, Z19
+	VMAXPD       pool<>+256(SB), Z19, Z19
 	VMULPD       Z19, Z17, Z17
-	VANDPD       pool<>+1536(SB), Z21, Z21
-	VPADDQ       pool<>+1600(SB), Z17, Z18
+	VANDPD       pool<>+1664(SB), Z21, Z21
+	VPADDQ       pool<>+1728(SB), Z17, Z18
 	VPSRLQ       $0x34, Z18, Z18
 	VPSLLQ       $0x34, Z18, Z19
 	VPSUBQ       Z19, Z17, Z17
-	VPADDQ       pool<>+512(SB), Z17, Z17
-	VSUBPD       pool<>+512(SB), Z17, Z17
-	VORPD        pool<>+1472(SB), Z18, Z18
-	VSUBPD       pool<>+1664(SB), Z18, Z18
+	VPADDQ       pool<>+256(SB), Z17, Z17
+	VSUBPD       pool<>+256(SB), Z17, Z17
+	VORPD        pool<>+1600(SB), Z18, Z18
+	VSUBPD       pool<>+1792(SB), Z18, Z18
 	VSUBPD       Z21, Z18, Z18
-	VADDPD       pool<>+1728(SB), Z17, Z19
+	VADDPD       pool<>+1856(SB), Z17, Z19
 	VDIVPD       Z19, Z17, Z19
 	VMULPD       Z19, Z19, Z20
-	VMOVUPD      pool<>+128(SB), Z21
-	VADDPD       pool<>+1792(SB), Z21, Z21
-	VMULPD       Z20, Z21, Z21
-	VADDPD       pool<>+1856(SB), Z21, Z21
-	VMULPD       Z20, Z21, Z21
+	VMOVUPD      pool<>+0(SB), Z21
 	VADDPD       pool<>+1920(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
 	VADDPD       pool<>+1984(SB), Z21, Z21
@@ -6991,14 +7880,18 @@ loop14:
 	VMULPD       Z20, Z21, Z21
 	VADDPD       pool<>+2368(SB), Z21, Z21
 	VMULPD       Z20, Z21, Z21
+	VADDPD       pool<>+2432(SB), Z21, Z21
+	VMULPD       Z20, Z21, Z21
+	VADDPD       pool<>+2496(SB), Z21, Z21
+	VMULPD       Z20, Z21, Z21
 	VSUBPD       Z21, Z17, Z21
 	VMULPD       Z19, Z21, Z21
 	VSUBPD       Z21, Z17, Z17
-	VMULPD       pool<>+2432(SB), Z18, Z21
+	VMULPD       pool<>+2560(SB), Z18, Z21
 	VADDPD       Z21, Z17, Z17
-	VMULPD       pool<>+2496(SB), Z18, Z21
+	VMULPD       pool<>+2624(SB), Z18, Z21
 	VADDPD       Z21, Z17, Z17
-	VANDPD       pool<>+192(SB), Z22, Z22
+	VANDPD       pool<>+1216(SB), Z22, Z22
 	VADDPD       Z22, Z17, Z17
 	VADDPD       (R8), Z15, Z15
 	VADDPD       64(R8), Z16, Z16
@@ -7017,1233 +7910,340 @@ covered6:
 	VZEROUPPER
 	RET
 
-// func logStar64AVX512(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·logStar64AVX512(SB), NOSPLIT, $0-80
-	VMOVUPD pool<>+320(SB), Z0
-	VMOVUPD pool<>+384(SB), Z1
-	VMOVUPD pool<>+448(SB), Z2
-	VMOVUPD pool<>+512(SB), Z3
-	VMOVUPD pool<>+576(SB), Z4
-	VMOVUPD pool<>+640(SB), Z5
-	VMOVUPD pool<>+704(SB), Z6
-	VMOVUPD pool<>+768(SB), Z7
-	VMOVUPD pool<>+832(SB), Z8
-	VMOVUPD pool<>+896(SB), Z9
-	VMOVUPD pool<>+960(SB), Z10
-	VMOVUPD pool<>+1024(SB), Z11
-	VMOVUPD pool<>+1088(SB), Z12
-	VMOVUPD pool<>+1152(SB), Z13
-	VMOVUPD pool<>+1216(SB), Z14
-	MOVQ    $+0, AX
-	MOVQ    $+0, BX
-
-loop1:
-	MOVQ r+0(FP), CX
-	ADDQ AX, CX
-	MOVQ c+8(FP), DX
-	ADDQ AX, DX
-	MOVQ x+16(FP), SI
-	ADDQ AX, SI
-	ADDQ move+56(FP), AX
-	MOVQ $+0, DI
-
-choose2:
-	MOVQ    pitch+72(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $+192
-	JGE     width3_4
-	CMPQ    R8, $+128
-	JGE     width2_5
-	VMOVUPD pool<>+128(SB), Z15
-	MOVQ    sums+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    DI, R8
-	MOVQ    table+40(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop6:
-	VBROADCASTSD (SI)(R11*1), Z16
-	VADDPD       (R9), Z16, Z16
-	VSUBPD       (R8), Z16, Z16
-	VMAXPD       pool<>+1280(SB), Z16, Z16
-	VMOVUPD      Z0, Z17
-	VFMADD231PD  pool<>+1344(SB), Z16, Z17
-	VSUBPD       Z0, Z17, Z18
-	VFMADD231PD  Z1, Z18, Z16
-	VFMADD231PD  Z2, Z18, Z16
-	VMOVUPD      Z14, Z18
-	VFMADD213PD  Z13, Z16, Z18
-	VFMADD213PD  Z12, Z16, Z18
-	VFMADD213PD  Z11, Z16, Z18
-	VFMADD213PD  Z10, Z16, Z18
-	VFMADD213PD  Z9, Z16, Z18
-	VFMADD213PD  Z8, Z16, Z18
-	VFMADD213PD  Z7, Z16, Z18
-	VFMADD213PD  Z6, Z16, Z18
-	VFMADD213PD  Z5, Z16, Z18
-	VFMADD213PD  Z4, Z16, Z18
-	VFMADD213PD  Z3, Z16, Z18
-	VFMADD213PD  Z3, Z16, Z18
-	VPSLLQ       $0x34, Z17, Z17
-	VMULPD       Z17, Z18, Z16
-	VBROADCASTSD (CX)(R11*1), Z17
-	VBROADCASTSD (DX)(R11*1), Z18
-	VADDPD       Z18, Z17, Z17
-	VFMADD231PD  Z17, Z16, Z15
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop6
-	MOVQ         r+0(FP), R9
-	ADDQ         AX, R9
-	ADDQ         DI, R9
-	VMOVUPD      Z15, (R9)
-	ADDQ         $+64, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width2_5:
-	VMOVUPD pool<>+128(SB), Z15
-	VMOVUPD pool<>+128(SB), Z16
-	MOVQ    sums+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    DI, R8
-	MOVQ    table+40(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop7:
-	VBROADCASTSD (SI)(R11*1), Z17
-	VADDPD       64(R9), Z17, Z18
-	VADDPD       (R9), Z17, Z17
-	VSUBPD       (R8), Z17, Z17
-	VSUBPD       64(R8), Z18, Z18
-	VMAXPD       pool<>+1280(SB), Z17, Z17
-	VMOVUPD      Z0, Z19
-	VFMADD231PD  pool<>+1344(SB), Z17, Z19
-	VMAXPD       pool<>+1280(SB), Z18, Z18
-	VMOVUPD      Z0, Z20
-	VFMADD231PD  pool<>+1344(SB), Z18, Z20
-	VSUBPD       Z0, Z19, Z21
-	VSUBPD       Z0, Z20, Z22
-	VFMADD231PD  Z1, Z21, Z17
-	VFMADD231PD  Z1, Z22, Z18
-	VFMADD231PD  Z2, Z21, Z17
-	VFMADD231PD  Z2, Z22, Z18
-	VMOVUPD      Z14, Z21
-	VMOVUPD      Z14, Z22
-	VFMADD213PD  Z13, Z17, Z21
-	VFMADD213PD  Z13, Z18, Z22
-	VFMADD213PD  Z12, Z17, Z21
-	VFMADD213PD  Z12, Z18, Z22
-	VFMADD213PD  Z11, Z17, Z21
-	VFMADD213PD  Z11, Z18, Z22
-	VFMADD213PD  Z10, Z17, Z21
-	VFMADD213PD  Z10, Z18, Z22
-	VFMADD213PD  Z9, Z17, Z21
-	VFMADD213PD  Z9, Z18, Z22
-	VFMADD213PD  Z8, Z17, Z21
-	VFMADD213PD  Z8, Z18, Z22
-	VFMADD213PD  Z7, Z17, Z21
-	VFMADD213PD  Z7, Z18, Z22
-	VFMADD213PD  Z6, Z17, Z21
-	VFMADD213PD  Z6, Z18, Z22
-	VFMADD213PD  Z5, Z17, Z21
-	VFMADD213PD  Z5, Z18, Z22
-	VFMADD213PD  Z4, Z17, Z21
-	VFMADD213PD  Z4, Z18, Z22
-	VFMADD213PD  Z3, Z17, Z21
-	VFMADD213PD  Z3, Z18, Z22
-	VFMADD213PD  Z3, Z17, Z21
-	VFMADD213PD  Z3, Z18, Z22
-	VPSLLQ       $0x34, Z19, Z19
-	VMULPD       Z19, Z21, Z17
-	VPSLLQ       $0x34, Z20, Z20
-	VMULPD       Z20, Z22, Z18
-	VBROADCASTSD (CX)(R11*1), Z19
-	VBROADCASTSD (DX)(R11*1), Z20
-	VADDPD       Z20, Z19, Z19
-	VFMADD231PD  Z19, Z17, Z15
-	VFMADD231PD  Z19, Z18, Z16
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop7
-	MOVQ         r+0(FP), R9
-	ADDQ         AX, R9
-	ADDQ         DI, R9
-	VMOVUPD      Z15, (R9)
-	VMOVUPD      Z16, 64(R9)
-	ADDQ         $+128, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width3_4:
-	VMOVUPD pool<>+128(SB), Z15
-	VMOVUPD pool<>+128(SB), Z16
-	VMOVUPD pool<>+128(SB), Z17
-	MOVQ    sums+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    DI, R8
-	MOVQ    table+40(FP), R9
-	ADDQ    DI, R9
-	MOVQ    labels+64(FP), R10
-	IMUL3Q  $+8, R10, R10
-	MOVQ    $+0, R11
-
-loop8:
-	VBROADCASTSD (SI)(R11*1), Z18
-	VADDPD       128(R9), Z18, Z20
-	VADDPD       64(R9), Z18, Z19
-	VADDPD       (R9), Z18, Z18
-	VSUBPD       (R8), Z18, Z18
-	VSUBPD       64(R8), Z19, Z19
-	VSUBPD       128(R8), Z20, Z20
-	VMAXPD       pool<>+1280(SB), Z18, Z18
-	VMOVUPD      Z0, Z21
-	VFMADD231PD  pool<>+1344(SB), Z18, Z21
-	VMAXPD       pool<>+1280(SB), Z19, Z19
-	VMOVUPD      Z0, Z22
-	VFMADD231PD  pool<>+1344(SB), Z19, Z22
-	VMAXPD       pool<>+1280(SB), Z20, Z20
-	VMOVUPD      Z0, Z23
-	VFMADD231PD  pool<>+1344(SB), Z20, Z23
-	VSUBPD       Z0, Z21, Z24
-	VSUBPD       Z0, Z22, Z25
-	VSUBPD       Z0, Z23, Z26
-	VFMADD231PD  Z1, Z24, Z18
-	VFMADD231PD  Z1, Z25, Z19
-	VFMADD231PD  Z1, Z26, Z20
-	VFMADD231PD  Z2, Z24, Z18
-	VFMADD231PD  Z2, Z25, Z19
-	VFMADD231PD  Z2, Z26, Z20
-	VMOVUPD      Z14, Z24
-	VMOVUPD      Z14, Z25
-	VMOVUPD      Z14, Z26
-	VFMADD213PD  Z13, Z18, Z24
-	VFMADD213PD  Z13, Z19, Z25
-	VFMADD213PD  Z13, Z20, Z26
-	VFMADD213PD  Z12, Z18, Z24
-	VFMADD213PD  Z12, Z19, Z25
-	VFMADD213PD  Z12, Z20, Z26
-	VFMADD213PD  Z11, Z18, Z24
-	VFMADD213PD  Z11, Z19, Z25
-	VFMADD213PD  Z11, Z20, Z26
-	VFMADD213PD  Z10, Z18, Z24
-	VFMADD213PD  Z10, Z19, Z25
-	VFMADD213PD  Z10, Z20, Z26
-	VFMADD213PD  Z9, Z18, Z24
-	VFMADD213PD  Z9, Z19, Z25
-	VFMADD213PD  Z9, Z20, Z26
-	VFMADD213PD  Z8, Z18, Z24
-	VFMADD213PD  Z8, Z19, Z25
-	VFMADD213PD  Z8, Z20, Z26
-	VFMADD213PD  Z7, Z18, Z24
-	VFMADD213PD  Z7, Z19, Z25
-	VFMADD213PD  Z7, Z20, Z26
-	VFMADD213PD  Z6, Z18, Z24
-	VFMADD213PD  Z6, Z19, Z25
-	VFMADD213PD  Z6, Z20, Z26
-	VFMADD213PD  Z5, Z18, Z24
-	VFMADD213PD  Z5, Z19, Z25
-	VFMADD213PD  Z5, Z20, Z26
-	VFMADD213PD  Z4, Z18, Z24
-	VFMADD213PD  Z4, Z19, Z25
-	VFMADD213PD  Z4, Z20, Z26
-	VFMADD213PD  Z3, Z18, Z24
-	VFMADD213PD  Z3, Z19, Z25
-	VFMADD213PD  Z3, Z20, Z26
-	VFMADD213PD  Z3, Z18, Z24
-	VFMADD213PD  Z3, Z19, Z25
-	VFMADD213PD  Z3, Z20, Z26
-	VPSLLQ       $0x34, Z21, Z21
-	VMULPD       Z21, Z24, Z18
-	VPSLLQ       $0x34, Z22, Z22
-	VMULPD       Z22, Z25, Z19
-	VPSLLQ       $0x34, Z23, Z23
-	VMULPD       Z23, Z26, Z20
-	VBROADCASTSD (CX)(R11*1), Z21
-	VBROADCASTSD (DX)(R11*1), Z22
-	VADDPD       Z22, Z21, Z21
-	VFMADD231PD  Z21, Z18, Z15
-	VFMADD231PD  Z21, Z19, Z16
-	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         pitch+72(FP), R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R10
-	JLT          loop8
-	MOVQ         r+0(FP), R9
-	ADDQ         AX, R9
-	ADDQ         DI, R9
-	VMOVUPD      Z15, (R9)
-	VMOVUPD      Z16, 64(R9)
-	VMOVUPD      Z17, 128(R9)
-	ADDQ         $+192, DI
-	CMPQ         DI, pitch+72(FP)
-	JLT          choose2
-
-covered3:
-	MOVQ    r+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    p+32(FP), DX
-	ADDQ    AX, DX
-	VMOVUPD pool<>+128(SB), Z15
-	MOVQ    $+0, SI
-
-loop9:
-	VMOVUPD     (CX)(SI*1), Z16
-	VFMADD231PD (DX)(SI*1), Z16, Z15
-	ADDQ        $+64, SI
-	CMPQ        SI, pitch+72(FP)
-	JLT         loop9
-	VSHUFF64X2  $0x4e, Z15, Z15, Z16
-	VADDPD      Z16, Z15, Z15
-	VSHUFF64X2  $0xb1, Z15, Z15, Z16
-	VADDPD      Z16, Z15, Z15
-	VPERMILPS   $0x4e, Z15, Z16
-	VADDPD      Z16, Z15, Z15
-	MOVQ        $+0, SI
-
-loop10:
-	VMOVUPD (CX)(SI*1), Z16
-	VSUBPD  Z15, Z16, Z16
-	VMOVUPD Z16, (CX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, pitch+72(FP)
-	JLT     loop10
-	ADDQ    $+1, BX
-	CMPQ    BX, steps+48(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func logPairs64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·logPairs64AVX512(SB), NOSPLIT, $0-80
-	VMOVUPD pool<>+320(SB), Z0
-	VMOVUPD pool<>+384(SB), Z1
-	VMOVUPD pool<>+448(SB), Z2
-	VMOVUPD pool<>+512(SB), Z3
-	VMOVUPD pool<>+576(SB), Z4
-	VMOVUPD pool<>+640(SB), Z5
-	VMOVUPD pool<>+704(SB), Z6
-	VMOVUPD pool<>+768(SB), Z7
-	VMOVUPD pool<>+832(SB), Z8
-	VMOVUPD pool<>+896(SB), Z9
-	VMOVUPD pool<>+960(SB), Z10
-	VMOVUPD pool<>+1024(SB), Z11
-	VMOVUPD pool<>+1088(SB), Z12
-	VMOVUPD pool<>+1152(SB), Z13
-	VMOVUPD pool<>+1216(SB), Z14
-	MOVQ    $+0, AX
-	MOVQ    $+0, BX
-
-loop1:
-	MOVQ x+8(FP), CX
-	ADDQ AX, CX
-	MOVQ y+16(FP), DX
-	ADDQ AX, DX
-	MOVQ $+0, SI
-
-choose2:
-	MOVQ   pitch+72(FP), DI
-	SUBQ   SI, DI
-	CMPQ   DI, $+192
-	JGE    width3_4
-	CMPQ   DI, $+128
-	JGE    width2_5
-	MOVQ   dst+0(FP), DI
-	ADDQ   SI, DI
-	MOVQ   sums+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   SI, R8
-	MOVQ   w+32(FP), R9
-	ADDQ   AX, R9
-	ADDQ   SI, R9
-	MOVQ   z+40(FP), R10
-	ADDQ   AX, R10
-	ADDQ   SI, R10
-	MOVQ   table+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   labels+64(FP), R12
-	IMUL3Q $+8, R12, R12
-	MOVQ   $+0, R13
-
-loop6:
-	VBROADCASTSD (CX)(R13*1), Z15
-	VADDPD       (R11), Z15, Z15
-	VSUBPD       (R8), Z15, Z15
-	VMAXPD       pool<>+1280(SB), Z15, Z15
-	VMOVUPD      Z0, Z16
-	VFMADD231PD  pool<>+1344(SB), Z15, Z16
-	VSUBPD       Z0, Z16, Z17
-	VFMADD231PD  Z1, Z17, Z15
-	VFMADD231PD  Z2, Z17, Z15
-	VMOVUPD      Z14, Z17
-	VFMADD213PD  Z13, Z15, Z17
-	VFMADD213PD  Z12, Z15, Z17
-	VFMADD213PD  Z11, Z15, Z17
-	VFMADD213PD  Z10, Z15, Z17
-	VFMADD213PD  Z9, Z15, Z17
-	VFMADD213PD  Z8, Z15, Z17
-	VFMADD213PD  Z7, Z15, Z17
-	VFMADD213PD  Z6, Z15, Z17
-	VFMADD213PD  Z5, Z15, Z17
-	VFMADD213PD  Z4, Z15, Z17
-	VFMADD213PD  Z3, Z15, Z17
-	VFMADD213PD  Z3, Z15, Z17
-	VPSLLQ       $0x34, Z16, Z16
-	VMULPD       Z16, Z17, Z15
-	VBROADCASTSD (DX)(R13*1), Z16
-	VMOVUPD      (R10), Z17
-	VFMADD231PD  (R9), Z16, Z17
-	VFMADD213PD  (DI), Z17, Z15
-	VMOVUPD      Z15, (DI)
-	ADDQ         pitch+72(FP), DI
-	ADDQ         pitch+72(FP), R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R12
-	JLT          loop6
-	ADDQ         $+64, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width2_5:
-	MOVQ   dst+0(FP), DI
-	ADDQ   SI, DI
-	MOVQ   sums+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   SI, R8
-	MOVQ   w+32(FP), R9
-	ADDQ   AX, R9
-	ADDQ   SI, R9
-	MOVQ   z+40(FP), R10
-	ADDQ   AX, R10
-	ADDQ   SI, R10
-	MOVQ   table+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   labels+64(FP), R12
-	IMUL3Q $+8, R12, R12
-	MOVQ   $+0, R13
-
-loop7:
-	VBROADCASTSD (CX)(R13*1), Z15
-	VADDPD       64(R11), Z15, Z16
-	VADDPD       (R11), Z15, Z15
-	VSUBPD       (R8), Z15, Z15
-	VSUBPD       64(R8), Z16, Z16
-	VMAXPD       pool<>+1280(SB), Z15, Z15
-	VMOVUPD      Z0, Z17
-	VFMADD231PD  pool<>+1344(SB), Z15, Z17
-	VMAXPD       pool<>+1280(SB), Z16, Z16
-	VMOVUPD      Z0, Z18
-	VFMADD231PD  pool<>+1344(SB), Z16, Z18
-	VSUBPD       Z0, Z17, Z19
-	VSUBPD       Z0, Z18, Z20
-	VFMADD231PD  Z1, Z19, Z15
-	VFMADD231PD  Z1, Z20, Z16
-	VFMADD231PD  Z2, Z19, Z15
-	VFMADD231PD  Z2, Z20, Z16
-	VMOVUPD      Z14, Z19
-	VMOVUPD      Z14, Z20
-	VFMADD213PD  Z13, Z15, Z19
-	VFMADD213PD  Z13, Z16, Z20
-	VFMADD213PD  Z12, Z15, Z19
-	VFMADD213PD  Z12, Z16, Z20
-	VFMADD213PD  Z11, Z15, Z19
-	VFMADD213PD  Z11, Z16, Z20
-	VFMADD213PD  Z10, Z15, Z19
-	VFMADD213PD  Z10, Z16, Z20
-	VFMADD213PD  Z9, Z15, Z19
-	VFMADD213PD  Z9, Z16, Z20
-	VFMADD213PD  Z8, Z15, Z19
-	VFMADD213PD  Z8, Z16, Z20
-	VFMADD213PD  Z7, Z15, Z19
-	VFMADD213PD  Z7, Z16, Z20
-	VFMADD213PD  Z6, Z15, Z19
-	VFMADD213PD  Z6, Z16, Z20
-	VFMADD213PD  Z5, Z15, Z19
-	VFMADD213PD  Z5, Z16, Z20
-	VFMADD213PD  Z4, Z15, Z19
-	VFMADD213PD  Z4, Z16, Z20
-	VFMADD213PD  Z3, Z15, Z19
-	VFMADD213PD  Z3, Z16, Z20
-	VFMADD213PD  Z3, Z15, Z19
-	VFMADD213PD  Z3, Z16, Z20
-	VPSLLQ       $0x34, Z17, Z17
-	VMULPD       Z17, Z19, Z15
-	VPSLLQ       $0x34, Z18, Z18
-	VMULPD       Z18, Z20, Z16
-	VBROADCASTSD (DX)(R13*1), Z17
-	VMOVUPD      (R10), Z18
-	VFMADD231PD  (R9), Z17, Z18
-	VFMADD213PD  (DI), Z18, Z15
-	VMOVUPD      64(R10), Z18
-	VFMADD231PD  64(R9), Z17, Z18
-	VFMADD213PD  64(DI), Z18, Z16
-	VMOVUPD      Z15, (DI)
-	VMOVUPD      Z16, 64(DI)
-	ADDQ         pitch+72(FP), DI
-	ADDQ         pitch+72(FP), R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R12
-	JLT          loop7
-	ADDQ         $+128, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose2
-	JMP          covered3
-
-width3_4:
-	MOVQ   dst+0(FP), DI
-	ADDQ   SI, DI
-	MOVQ   sums+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   SI, R8
-	MOVQ   w+32(FP), R9
-	ADDQ   AX, R9
-	ADDQ   SI, R9
-	MOVQ   z+40(FP), R10
-	ADDQ   AX, R10
-	ADDQ   SI, R10
-	MOVQ   table+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   labels+64(FP), R12
-	IMUL3Q $+8, R12, R12
-	MOVQ   $+0, R13
-
-loop8:
-	VBROADCASTSD (CX)(R13*1), Z15
-	VADDPD       128(R11), Z15, Z17
-	VADDPD       64(R11), Z15, Z16
-	VADDPD       (R11), Z15, Z15
-	VSUBPD       (R8), Z15, Z15
-	VSUBPD       64(R8), Z16, Z16
-	VSUBPD       128(R8), Z17, Z17
-	VMAXPD       pool<>+1280(SB), Z15, Z15
-	VMOVUPD      Z0, Z18
-	VFMADD231PD  pool<>+1344(SB), Z15, Z18
-	VMAXPD       pool<>+1280(SB), Z16, Z16
-	VMOVUPD      Z0, Z19
-	VFMADD231PD  pool<>+1344(SB), Z16, Z19
-	VMAXPD       pool<>+1280(SB), Z17, Z17
-	VMOVUPD      Z0, Z20
-	VFMADD231PD  pool<>+1344(SB), Z17, Z20
-	VSUBPD       Z0, Z18, Z21
-	VSUBPD       Z0, Z19, Z22
-	VSUBPD       Z0, Z20, Z23
-	VFMADD231PD  Z1, Z21, Z15
-	VFMADD231PD  Z1, Z22, Z16
-	VFMADD231PD  Z1, Z23, Z17
-	VFMADD231PD  Z2, Z21, Z15
-	VFMADD231PD  Z2, Z22, Z16
-	VFMADD231PD  Z2, Z23, Z17
-	VMOVUPD      Z14, Z21
-	VMOVUPD      Z14, Z22
-	VMOVUPD      Z14, Z23
-	VFMADD213PD  Z13, Z15, Z21
-	VFMADD213PD  Z13, Z16, Z22
-	VFMADD213PD  Z13, Z17, Z23
-	VFMADD213PD  Z12, Z15, Z21
-	VFMADD213PD  Z12, Z16, Z22
-	VFMADD213PD  Z12, Z17, Z23
-	VFMADD213PD  Z11, Z15, Z21
-	VFMADD213PD  Z11, Z16, Z22
-	VFMADD213PD  Z11, Z17, Z23
-	VFMADD213PD  Z10, Z15, Z21
-	VFMADD213PD  Z10, Z16, Z22
-	VFMADD213PD  Z10, Z17, Z23
-	VFMADD213PD  Z9, Z15, Z21
-	VFMADD213PD  Z9, Z16, Z22
-	VFMADD213PD  Z9, Z17, Z23
-	VFMADD213PD  Z8, Z15, Z21
-	VFMADD213PD  Z8, Z16, Z22
-	VFMADD213PD  Z8, Z17, Z23
-	VFMADD213PD  Z7, Z15, Z21
-	VFMADD213PD  Z7, Z16, Z22
-	VFMADD213PD  Z7, Z17, Z23
-	VFMADD213PD  Z6, Z15, Z21
-	VFMADD213PD  Z6, Z16, Z22
-	VFMADD213PD  Z6, Z17, Z23
-	VFMADD213PD  Z5, Z15, Z21
-	VFMADD213PD  Z5, Z16, Z22
-	VFMADD213PD  Z5, Z17, Z23
-	VFMADD213PD  Z4, Z15, Z21
-	VFMADD213PD  Z4, Z16, Z22
-	VFMADD213PD  Z4, Z17, Z23
-	VFMADD213PD  Z3, Z15, Z21
-	VFMADD213PD  Z3, Z16, Z22
-	VFMADD213PD  Z3, Z17, Z23
-	VFMADD213PD  Z3, Z15, Z21
-	VFMADD213PD  Z3, Z16, Z22
-	VFMADD213PD  Z3, Z17, Z23
-	VPSLLQ       $0x34, Z18, Z18
-	VMULPD       Z18, Z21, Z15
-	VPSLLQ       $0x34, Z19, Z19
-	VMULPD       Z19, Z22, Z16
-	VPSLLQ       $0x34, Z20, Z20
-	VMULPD       Z20, Z23, Z17
-	VBROADCASTSD (DX)(R13*1), Z18
-	VMOVUPD      (R10), Z19
-	VFMADD231PD  (R9), Z18, Z19
-	VFMADD213PD  (DI), Z19, Z15
-	VMOVUPD      64(R10), Z19
-	VFMADD231PD  64(R9), Z18, Z19
-	VFMADD213PD  64(DI), Z19, Z16
-	VMOVUPD      128(R10), Z19
-	VFMADD231PD  128(R9), Z18, Z19
-	VFMADD213PD  128(DI), Z19, Z17
-	VMOVUPD      Z15, (DI)
-	VMOVUPD      Z16, 64(DI)
-	VMOVUPD      Z17, 128(DI)
-	ADDQ         pitch+72(FP), DI
-	ADDQ         pitch+72(FP), R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R12
-	JLT          loop8
-	ADDQ         $+192, SI
-	CMPQ         SI, pitch+72(FP)
-	JLT          choose2
-
-covered3:
-	ADDQ pitch+72(FP), AX
-	ADDQ $+1, BX
-	CMPQ BX, rows+56(FP)
-	JLT  loop1
-	VZEROUPPER
-	RET
-
-// func gamma64AVX512(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) (ret float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·gamma64AVX512(SB), NOSPLIT, $0-80
-	VBROADCASTSD keep+56(FP), Z0
-	VBROADCASTSD take+64(FP), Z1
-	VMOVUPD      pool<>+128(SB), Z2
-	VMOVUPD      pool<>+2560(SB), Z3
-	VMOVUPD      pool<>+128(SB), Z4
-	MOVQ         dst+0(FP), AX
-	MOVQ         sums+8(FP), BX
-	MOVQ         other+16(FP), CX
-	MOVQ         w+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         $+0, DI
-
-loop1:
-	VMOVUPD pool<>+128(SB), Z5
-	MOVQ    $+0, R8
-
-loop2:
-	VMOVUPD    (CX)(R8*1), Z6
-	VSUBPD     (SI)(R8*1), Z6, Z6
-	VMINPD     Z4, Z6, Z6
-	VMAXPD     (DX)(R8*1), Z6, Z6
-	VMOVUPD    (AX)(R8*1), Z7
-	VMULPD     Z0, Z7, Z8
-	VMULPD     Z1, Z6, Z6
-	VADDPD     Z8, Z6, Z6
-	VMOVUPD    Z6, (AX)(R8*1)
-	VSUBPD     Z6, Z7, Z7
-	VANDPD     Z3, Z7, Z7
-	VMAXPD     Z7, Z2, Z2
-	VADDPD     Z6, Z5, Z5
-	ADDQ       $+64, R8
-	CMPQ       R8, pitch+48(FP)
-	JLT        loop2
-	VSHUFF64X2 $0x4e, Z5, Z5, Z6
-	VADDPD     Z6, Z5, Z5
-	VSHUFF64X2 $0xb1, Z5, Z5, Z6
-	VADDPD     Z6, Z5, Z5
-	VPERMILPS  $0x4e, Z5, Z6
-	VADDPD     Z6, Z5, Z5
-	VMOVSD     X5, (BX)
-	ADDQ       $+8, BX
-	ADDQ       pitch+48(FP), AX
-	ADDQ       pitch+48(FP), CX
-	ADDQ       pitch+48(FP), DX
-	ADDQ       $+1, DI
-	CMPQ       DI, labels+40(FP)
-	JLT        loop1
-	VSHUFF64X2 $0x4e, Z2, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	VSHUFF64X2 $0xb1, Z2, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	VPERMILPS  $0x4e, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	MOVSD      X2, ret+72(FP)
-	VZEROUPPER
-	RET
-
-// func gammaPrime64AVX512(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) (ret float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·gammaPrime64AVX512(SB), NOSPLIT, $0-80
-	VBROADCASTSD keep+56(FP), Z0
-	VBROADCASTSD take+64(FP), Z1
-	VMOVUPD      pool<>+128(SB), Z2
-	VMOVUPD      pool<>+2560(SB), Z3
-	VMOVUPD      pool<>+128(SB), Z4
-	MOVQ         dst+0(FP), AX
-	MOVQ         sums+8(FP), BX
-	MOVQ         other+16(FP), CX
-	MOVQ         w+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         $+0, DI
-
-loop1:
-	VMOVUPD Z4, (BX)(DI*1)
-	ADDQ    $+64, DI
-	CMPQ    DI, pitch+48(FP)
-	JLT     loop1
-	MOVQ    labels+40(FP), DI
-	IMUL3Q  $+8, DI, DI
-	MOVQ    $+0, R8
-
-loop2:
-	VBROADCASTSD (SI)(R8*1), Z5
-	MOVQ         $+0, R9
-
-loop3:
-	VMOVUPD    (CX)(R9*1), Z6
-	VSUBPD     Z5, Z6, Z6
-	VMINPD     Z4, Z6, Z6
-	VMAXPD     (DX)(R9*1), Z6, Z6
-	VMOVUPD    (AX)(R9*1), Z7
-	VMULPD     Z0, Z7, Z8
-	VMULPD     Z1, Z6, Z6
-	VADDPD     Z8, Z6, Z6
-	VMOVUPD    Z6, (AX)(R9*1)
-	VSUBPD     Z6, Z7, Z7
-	VANDPD     Z3, Z7, Z7
-	VMAXPD     Z7, Z2, Z2
-	VADDPD     (BX)(R9*1), Z6, Z6
-	VMOVUPD    Z6, (BX)(R9*1)
-	ADDQ       $+64, R9
-	CMPQ       R9, pitch+48(FP)
-	JLT        loop3
-	ADDQ       pitch+48(FP), AX
-	ADDQ       pitch+48(FP), CX
-	ADDQ       pitch+48(FP), DX
-	ADDQ       $+8, R8
-	CMPQ       R8, DI
-	JLT        loop2
-	VSHUFF64X2 $0x4e, Z2, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	VSHUFF64X2 $0xb1, Z2, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	VPERMILPS  $0x4e, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	MOVSD      X2, ret+72(FP)
-	VZEROUPPER
-	RET
-
-// func eta64AVX512(eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) (ret float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·eta64AVX512(SB), NOSPLIT, $0-48
-	VBROADCASTSD keep+24(FP), Z0
-	VBROADCASTSD take+32(FP), Z1
-	VMOVUPD      pool<>+128(SB), Z2
-	VMOVUPD      pool<>+2560(SB), Z3
-	MOVQ         eta+0(FP), AX
-	MOVQ         b+8(FP), BX
-	VMOVUPD      pool<>+192(SB), Z4
-	VMOVUPD      pool<>+192(SB), Z5
-	MOVQ         $+0, CX
-
-loop1:
-	VMOVUPD    (BX)(CX*1), Z6
-	VSUBPD     (AX)(CX*1), Z6, Z6
-	VMINPD     Z6, Z4, Z7
-	VMAXPD     Z7, Z5, Z5
-	VMAXPD     Z6, Z4, Z4
-	ADDQ       $+64, CX
-	CMPQ       CX, pitch+16(FP)
-	JLT        loop1
-	VSHUFF64X2 $0x4e, Z5, Z5, Z6
-	VMAXPD     Z6, Z5, Z5
-	VSHUFF64X2 $0x4e, Z4, Z4, Z6
-	VMINPD     Z6, Z4, Z7
-	VMAXPD     Z7, Z5, Z5
-	VMAXPD     Z6, Z4, Z4
-	VSHUFF64X2 $0xb1, Z5, Z5, Z6
-	VMAXPD     Z6, Z5, Z5
-	VSHUFF64X2 $0xb1, Z4, Z4, Z6
-	VMINPD     Z6, Z4, Z7
-	VMAXPD     Z7, Z5, Z5
-	VMAXPD     Z6, Z4, Z4
-	VPERMILPS  $0x4e, Z5, Z6
-	VMAXPD     Z6, Z5, Z5
-	VPERMILPS  $0x4e, Z4, Z6
-	VMINPD     Z6, Z4, Z7
-	VMAXPD     Z7, Z5, Z5
-	VMAXPD     Z6, Z4, Z4
-	MOVQ       $+0, CX
-
-loop2:
-	VMOVUPD    (BX)(CX*1), Z7
-	VSUBPD     (AX)(CX*1), Z7, Z7
-	VCMPPD     $0x00, Z4, Z7, K1
-	VPMOVM2Q   K1, Z7
-	VANDNPD    Z4, Z7, Z8
-	VANDPD     Z5, Z7, Z7
-	VORPD      Z8, Z7, Z7
-	VMULPD     pool<>+2624(SB), Z7, Z7
-	VMOVUPD    (AX)(CX*1), Z8
-	VMULPD     Z0, Z8, Z9
-	VMULPD     Z1, Z7, Z7
-	VADDPD     Z9, Z7, Z7
-	VMOVUPD    Z7, (AX)(CX*1)
-	VSUBPD     Z7, Z8, Z8
-	VANDPD     Z3, Z8, Z8
-	VMOVUPD    pool<>+192(SB), Z9
-	VCMPPD     $0x11, (BX)(CX*1), Z9, K1
-	VPMOVM2Q   K1, Z9
-	VANDPD     Z9, Z8, Z8
-	VMAXPD     Z8, Z2, Z2
-	ADDQ       $+64, CX
-	CMPQ       CX, pitch+16(FP)
-	JLT        loop2
-	VSHUFF64X2 $0x4e, Z2, Z2, Z7
-	VMAXPD     Z7, Z2, Z2
-	VSHUFF64X2 $0xb1, Z2, Z2, Z7
-	VMAXPD     Z7, Z2, Z2
-	VPERMILPS  $0x4e, Z2, Z7
-	VMAXPD     Z7, Z2, Z2
-	MOVSD      X2, ret+40(FP)
-	VZEROUPPER
-	RET
-
-// func facility64AVX512(alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) (ret float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·facility64AVX512(SB), NOSPLIT, $0-72
-	VBROADCASTSD keep+48(FP), Z0
-	VBROADCASTSD take+56(FP), Z1
-	VMOVUPD      pool<>+128(SB), Z2
-	VMOVUPD      pool<>+2560(SB), Z3
-	VBROADCASTSD lambda+40(FP), Z4
-	MOVQ         alpha+0(FP), AX
-	MOVQ         b+8(FP), BX
-	MOVQ         total+16(FP), CX
-	MOVQ         share+24(FP), DX
-	MOVQ         $+0, SI
-
-loop1:
-	VMOVUPD    (CX)(SI*1), Z5
-	VSUBPD     (DX)(SI*1), Z5, Z5
-	VSUBPD     Z4, Z5, Z5
-	VMINPD     pool<>+128(SB), Z5, Z5
-	VMOVUPD    (AX)(SI*1), Z6
-	VMULPD     Z0, Z6, Z7
-	VMULPD     Z1, Z5, Z5
-	VADDPD     Z7, Z5, Z5
-	VMOVUPD    Z5, (AX)(SI*1)
-	VSUBPD     Z5, Z6, Z6
-	VANDPD     Z3, Z6, Z6
-	VMOVUPD    pool<>+192(SB), Z7
-	VCMPPD     $0x11, (BX)(SI*1), Z7, K1
-	VPMOVM2Q   K1, Z7
-	VANDPD     Z7, Z6, Z6
-	VMAXPD     Z6, Z2, Z2
-	ADDQ       $+64, SI
-	CMPQ       SI, pitch+32(FP)
-	JLT        loop1
-	VSHUFF64X2 $0x4e, Z2, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	VSHUFF64X2 $0xb1, Z2, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	VPERMILPS  $0x4e, Z2, Z5
-	VMAXPD     Z5, Z2, Z2
-	MOVSD      X2, ret+64(FP)
-	VZEROUPPER
-	RET
-
-// func belief64AVX512(b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·belief64AVX512(SB), NOSPLIT, $0-56
-	MOVQ b+0(FP), AX
-	MOVQ sigma+8(FP), BX
-	MOVQ eta+16(FP), CX
-	MOVQ alpha+24(FP), DX
-	MOVQ later+32(FP), SI
-	MOVQ earlier+40(FP), DI
-	MOVQ $+0, R8
-
-loop1:
-	VMOVUPD (BX)(R8*1), Z0
-	VADDPD  (CX)(R8*1), Z0, Z0
-	VADDPD  (DX)(R8*1), Z0, Z0
-	VADDPD  (SI)(R8*1), Z0, Z0
-	VADDPD  (DI)(R8*1), Z0, Z0
-	VMOVUPD Z0, (AX)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, pitch+48(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func share64AVX512(share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int)
-// Requires: AVX, AVX512F
-TEXT ·share64AVX512(SB), NOSPLIT, $0-40
-	MOVQ share+0(FP), AX
-	MOVQ total+8(FP), BX
-	MOVQ b+16(FP), CX
-	MOVQ alpha+24(FP), DX
-	MOVQ $+0, SI
-
-loop1:
-	VMOVUPD (CX)(SI*1), Z0
-	VSUBPD  (DX)(SI*1), Z0, Z0
-	VMAXPD  pool<>+128(SB), Z0, Z0
-	VSUBPD  (AX)(SI*1), Z0, Z1
-	VMOVUPD Z0, (AX)(SI*1)
-	VADDPD  (BX)(SI*1), Z1, Z1
-	VMOVUPD Z1, (BX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, pitch+32(FP)
-	JLT     loop1
-	VZEROUPPER
-	RET
-
 DATA pool<>+0(SB)/8, $0x0000000000000000
-DATA pool<>+8(SB)/8, $0x3ff0000000000000
-DATA pool<>+16(SB)/8, $0x4000000000000000
-DATA pool<>+24(SB)/8, $0x4008000000000000
-DATA pool<>+32(SB)/8, $0x4010000000000000
-DATA pool<>+40(SB)/8, $0x4014000000000000
-DATA pool<>+48(SB)/8, $0x4018000000000000
-DATA pool<>+56(SB)/8, $0x401c000000000000
-DATA pool<>+64(SB)/8, $0xffffffffffffffff
-DATA pool<>+72(SB)/8, $0xffffffffffffffff
-DATA pool<>+80(SB)/8, $0xffffffffffffffff
-DATA pool<>+88(SB)/8, $0xffffffffffffffff
-DATA pool<>+96(SB)/8, $0xffffffffffffffff
-DATA pool<>+104(SB)/8, $0xffffffffffffffff
-DATA pool<>+112(SB)/8, $0xffffffffffffffff
-DATA pool<>+120(SB)/8, $0xffffffffffffffff
-DATA pool<>+128(SB)/8, $0x0000000000000000
-DATA pool<>+136(SB)/8, $0x0000000000000000
-DATA pool<>+144(SB)/8, $0x0000000000000000
-DATA pool<>+152(SB)/8, $0x0000000000000000
-DATA pool<>+160(SB)/8, $0x0000000000000000
-DATA pool<>+168(SB)/8, $0x0000000000000000
-DATA pool<>+176(SB)/8, $0x0000000000000000
-DATA pool<>+184(SB)/8, $0x0000000000000000
-DATA pool<>+192(SB)/8, $0xfff0000000000000
-DATA pool<>+200(SB)/8, $0xfff0000000000000
-DATA pool<>+208(SB)/8, $0xfff0000000000000
-DATA pool<>+216(SB)/8, $0xfff0000000000000
-DATA pool<>+224(SB)/8, $0xfff0000000000000
-DATA pool<>+232(SB)/8, $0xfff0000000000000
-DATA pool<>+240(SB)/8, $0xfff0000000000000
-DATA pool<>+248(SB)/8, $0xfff0000000000000
-DATA pool<>+256(SB)/8, $0xffefffffffffffff
-DATA pool<>+264(SB)/8, $0xffefffffffffffff
-DATA pool<>+272(SB)/8, $0xffefffffffffffff
-DATA pool<>+280(SB)/8, $0xffefffffffffffff
-DATA pool<>+288(SB)/8, $0xffefffffffffffff
-DATA pool<>+296(SB)/8, $0xffefffffffffffff
-DATA pool<>+304(SB)/8, $0xffefffffffffffff
-DATA pool<>+312(SB)/8, $0xffefffffffffffff
-DATA pool<>+320(SB)/8, $0x43380000000003ff
-DATA pool<>+328(SB)/8, $0x43380000000003ff
-DATA pool<>+336(SB)/8, $0x43380000000003ff
-DATA pool<>+344(SB)/8, $0x43380000000003ff
-DATA pool<>+352(SB)/8, $0x43380000000003ff
-DATA pool<>+360(SB)/8, $0x43380000000003ff
-DATA pool<>+368(SB)/8, $0x43380000000003ff
-DATA pool<>+376(SB)/8, $0x43380000000003ff
-DATA pool<>+384(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+392(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+400(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+408(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+416(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+424(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+432(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+440(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+448(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+456(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+464(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+472(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+480(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+488(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+496(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+504(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+512(SB)/8, $0x3ff0000000000000
-DATA pool<>+520(SB)/8, $0x3ff0000000000000
-DATA pool<>+528(SB)/8, $0x3ff0000000000000
-DATA pool<>+536(SB)/8, $0x3ff0000000000000
-DATA pool<>+544(SB)/8, $0x3ff0000000000000
-DATA pool<>+552(SB)/8, $0x3ff0000000000000
-DATA pool<>+560(SB)/8, $0x3ff0000000000000
-DATA pool<>+568(SB)/8, $0x3ff0000000000000
-DATA pool<>+576(SB)/8, $0x3fe0000000000000
-DATA pool<>+584(SB)/8, $0x3fe0000000000000
-DATA pool<>+592(SB)/8, $0x3fe0000000000000
-DATA pool<>+600(SB)/8, $0x3fe0000000000000
-DATA pool<>+608(SB)/8, $0x3fe0000000000000
-DATA pool<>+616(SB)/8, $0x3fe0000000000000
-DATA pool<>+624(SB)/8, $0x3fe0000000000000
-DATA pool<>+632(SB)/8, $0x3fe0000000000000
-DATA pool<>+640(SB)/8, $0x3fc5555555555555
-DATA pool<>+648(SB)/8, $0x3fc5555555555555
-DATA pool<>+656(SB)/8, $0x3fc5555555555555
-DATA pool<>+664(SB)/8, $0x3fc5555555555555
-DATA pool<>+672(SB)/8, $0x3fc5555555555555
-DATA pool<>+680(SB)/8, $0x3fc5555555555555
-DATA pool<>+688(SB)/8, $0x3fc5555555555555
-DATA pool<>+696(SB)/8, $0x3fc5555555555555
-DATA pool<>+704(SB)/8, $0x3fa5555555555555
-DATA pool<>+712(SB)/8, $0x3fa5555555555555
-DATA pool<>+720(SB)/8, $0x3fa5555555555555
-DATA pool<>+728(SB)/8, $0x3fa5555555555555
-DATA pool<>+736(SB)/8, $0x3fa5555555555555
-DATA pool<>+744(SB)/8, $0x3fa5555555555555
-DATA pool<>+752(SB)/8, $0x3fa5555555555555
-DATA pool<>+760(SB)/8, $0x3fa5555555555555
-DATA pool<>+768(SB)/8, $0x3f81111111111111
-DATA pool<>+776(SB)/8, $0x3f81111111111111
-DATA pool<>+784(SB)/8, $0x3f81111111111111
-DATA pool<>+792(SB)/8, $0x3f81111111111111
-DATA pool<>+800(SB)/8, $0x3f81111111111111
-DATA pool<>+808(SB)/8, $0x3f81111111111111
-DATA pool<>+816(SB)/8, $0x3f81111111111111
-DATA pool<>+824(SB)/8, $0x3f81111111111111
-DATA pool<>+832(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+840(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+848(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+856(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+864(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+872(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+880(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+888(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+896(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+904(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+912(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+920(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+928(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+936(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+944(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+952(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+960(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+968(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+976(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+984(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+992(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+1000(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+1008(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+1016(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+1024(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1032(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1040(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1048(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1056(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1064(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1072(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1080(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+1088(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1096(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1104(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1112(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1120(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1128(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1136(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1144(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+1152(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1160(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1168(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1176(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1184(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1192(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1200(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1208(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+1216(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1224(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1232(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1240(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1248(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1256(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1264(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1272(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+1280(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1288(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1296(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1304(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1312(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1320(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1328(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1336(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+1344(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1352(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1360(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1368(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1376(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1384(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1392(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1400(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+1408(SB)/8, $0x0010000000000000
-DATA pool<>+1416(SB)/8, $0x0010000000000000
-DATA pool<>+1424(SB)/8, $0x0010000000000000
-DATA pool<>+1432(SB)/8, $0x0010000000000000
-DATA pool<>+1440(SB)/8, $0x0010000000000000
-DATA pool<>+1448(SB)/8, $0x0010000000000000
-DATA pool<>+1456(SB)/8, $0x0010000000000000
-DATA pool<>+1464(SB)/8, $0x0010000000000000
-DATA pool<>+1472(SB)/8, $0x4330000000000000
-DATA pool<>+1480(SB)/8, $0x4330000000000000
-DATA pool<>+1488(SB)/8, $0x4330000000000000
-DATA pool<>+1496(SB)/8, $0x4330000000000000
-DATA pool<>+1504(SB)/8, $0x4330000000000000
-DATA pool<>+1512(SB)/8, $0x4330000000000000
-DATA pool<>+1520(SB)/8, $0x4330000000000000
-DATA pool<>+1528(SB)/8, $0x4330000000000000
-DATA pool<>+1536(SB)/8, $0x404a000000000000
-DATA pool<>+1544(SB)/8, $0x404a000000000000
-DATA pool<>+1552(SB)/8, $0x404a000000000000
-DATA pool<>+1560(SB)/8, $0x404a000000000000
-DATA pool<>+1568(SB)/8, $0x404a000000000000
-DATA pool<>+1576(SB)/8, $0x404a000000000000
-DATA pool<>+1584(SB)/8, $0x404a000000000000
-DATA pool<>+1592(SB)/8, $0x404a000000000000
-DATA pool<>+1600(SB)/8, $0x00095f619980c433
-DATA pool<>+1608(SB)/8, $0x00095f619980c433
-DATA pool<>+1616(SB)/8, $0x00095f619980c433
-DATA pool<>+1624(SB)/8, $0x00095f619980c433
-DATA pool<>+1632(SB)/8, $0x00095f619980c433
-DATA pool<>+1640(SB)/8, $0x00095f619980c433
-DATA pool<>+1648(SB)/8, $0x00095f619980c433
-DATA pool<>+1656(SB)/8, $0x00095f619980c433
-DATA pool<>+1664(SB)/8, $0x43300000000003ff
-DATA pool<>+1672(SB)/8, $0x43300000000003ff
-DATA pool<>+1680(SB)/8, $0x43300000000003ff
-DATA pool<>+1688(SB)/8, $0x43300000000003ff
-DATA pool<>+1696(SB)/8, $0x43300000000003ff
-DATA pool<>+1704(SB)/8, $0x43300000000003ff
-DATA pool<>+1712(SB)/8, $0x43300000000003ff
-DATA pool<>+1720(SB)/8, $0x43300000000003ff
-DATA pool<>+1728(SB)/8, $0x4000000000000000
-DATA pool<>+1736(SB)/8, $0x4000000000000000
-DATA pool<>+1744(SB)/8, $0x4000000000000000
-DATA pool<>+1752(SB)/8, $0x4000000000000000
-DATA pool<>+1760(SB)/8, $0x4000000000000000
-DATA pool<>+1768(SB)/8, $0x4000000000000000
-DATA pool<>+1776(SB)/8, $0x4000000000000000
-DATA pool<>+1784(SB)/8, $0x4000000000000000
-DATA pool<>+1792(SB)/8, $0x3fb8618618618618
-DATA pool<>+1800(SB)/8, $0x3fb8618618618618
-DATA pool<>+1808(SB)/8, $0x3fb8618618618618
-DATA pool<>+1816(SB)/8, $0x3fb8618618618618
-DATA pool<>+1824(SB)/8, $0x3fb8618618618618
-DATA pool<>+1832(SB)/8, $0x3fb8618618618618
-DATA pool<>+1840(SB)/8, $0x3fb8618618618618
-DATA pool<>+1848(SB)/8, $0x3fb8618618618618
-DATA pool<>+1856(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1864(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1872(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1880(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1888(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1896(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1904(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1912(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+1920(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1928(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1936(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1944(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1952(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1960(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1968(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1976(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+1984(SB)/8, $0x3fc1111111111111
-DATA pool<>+1992(SB)/8, $0x3fc1111111111111
-DATA pool<>+2000(SB)/8, $0x3fc1111111111111
-DATA pool<>+2008(SB)/8, $0x3fc1111111111111
-DATA pool<>+2016(SB)/8, $0x3fc1111111111111
-DATA pool<>+2024(SB)/8, $0x3fc1111111111111
-DATA pool<>+2032(SB)/8, $0x3fc1111111111111
-DATA pool<>+2040(SB)/8, $0x3fc1111111111111
-DATA pool<>+2048(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2056(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2064(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2072(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2080(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2088(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2096(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2104(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+2112(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2120(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2128(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2136(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2144(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2152(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2160(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2168(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+2176(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2184(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2192(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2200(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2208(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2216(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2224(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2232(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+2240(SB)/8, $0x3fd2492492492492
-DATA pool<>+2248(SB)/8, $0x3fd2492492492492
-DATA pool<>+2256(SB)/8, $0x3fd2492492492492
-DATA pool<>+2264(SB)/8, $0x3fd2492492492492
-DATA pool<>+2272(SB)/8, $0x3fd2492492492492
-DATA pool<>+2280(SB)/8, $0x3fd2492492492492
-DATA pool<>+2288(SB)/8, $0x3fd2492492492492
-DATA pool<>+2296(SB)/8, $0x3fd2492492492492
-DATA pool<>+2304(SB)/8, $0x3fd999999999999a
-DATA pool<>+2312(SB)/8, $0x3fd999999999999a
-DATA pool<>+2320(SB)/8, $0x3fd999999999999a
-DATA pool<>+2328(SB)/8, $0x3fd999999999999a
-DATA pool<>+2336(SB)/8, $0x3fd999999999999a
-DATA pool<>+2344(SB)/8, $0x3fd999999999999a
-DATA pool<>+2352(SB)/8, $0x3fd999999999999a
-DATA pool<>+2360(SB)/8, $0x3fd999999999999a
-DATA pool<>+2368(SB)/8, $0x3fe5555555555555
-DATA pool<>+2376(SB)/8, $0x3fe5555555555555
-DATA pool<>+2384(SB)/8, $0x3fe5555555555555
-DATA pool<>+2392(SB)/8, $0x3fe5555555555555
-DATA pool<>+2400(SB)/8, $0x3fe5555555555555
-DATA pool<>+2408(SB)/8, $0x3fe5555555555555
-DATA pool<>+2416(SB)/8, $0x3fe5555555555555
-DATA pool<>+2424(SB)/8, $0x3fe5555555555555
-DATA pool<>+2432(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2440(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2448(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2456(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2464(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2472(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2480(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2488(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+2496(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2504(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2512(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2520(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2528(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2536(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2544(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2552(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+2560(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2568(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2576(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2584(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2592(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2600(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2608(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2616(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2624(SB)/8, $0xbff0000000000000
-DATA pool<>+2632(SB)/8, $0xbff0000000000000
-DATA pool<>+2640(SB)/8, $0xbff0000000000000
-DATA pool<>+2648(SB)/8, $0xbff0000000000000
-DATA pool<>+2656(SB)/8, $0xbff0000000000000
-DATA pool<>+2664(SB)/8, $0xbff0000000000000
-DATA pool<>+2672(SB)/8, $0xbff0000000000000
-DATA pool<>+2680(SB)/8, $0xbff0000000000000
+DATA pool<>+8(SB)/8, $0x0000000000000000
+DATA pool<>+16(SB)/8, $0x0000000000000000
+DATA pool<>+24(SB)/8, $0x0000000000000000
+DATA pool<>+32(SB)/8, $0x0000000000000000
+DATA pool<>+40(SB)/8, $0x0000000000000000
+DATA pool<>+48(SB)/8, $0x0000000000000000
+DATA pool<>+56(SB)/8, $0x0000000000000000
+DATA pool<>+64(SB)/8, $0x43380000000003ff
+DATA pool<>+72(SB)/8, $0x43380000000003ff
+DATA pool<>+80(SB)/8, $0x43380000000003ff
+DATA pool<>+88(SB)/8, $0x43380000000003ff
+DATA pool<>+96(SB)/8, $0x43380000000003ff
+DATA pool<>+104(SB)/8, $0x43380000000003ff
+DATA pool<>+112(SB)/8, $0x43380000000003ff
+DATA pool<>+120(SB)/8, $0x43380000000003ff
+DATA pool<>+128(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+136(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+144(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+152(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+160(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+168(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+176(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+184(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+192(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+200(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+208(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+216(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+224(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+232(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+240(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+248(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+256(SB)/8, $0x3ff0000000000000
+DATA pool<>+264(SB)/8, $0x3ff0000000000000
+DATA pool<>+272(SB)/8, $0x3ff0000000000000
+DATA pool<>+280(SB)/8, $0x3ff0000000000000
+DATA pool<>+288(SB)/8, $0x3ff0000000000000
+DATA pool<>+296(SB)/8, $0x3ff0000000000000
+DATA pool<>+304(SB)/8, $0x3ff0000000000000
+DATA pool<>+312(SB)/8, $0x3ff0000000000000
+DATA pool<>+320(SB)/8, $0x3fe0000000000000
+DATA pool<>+328(SB)/8, $0x3fe0000000000000
+DATA pool<>+336(SB)/8, $0x3fe0000000000000
+DATA pool<>+344(SB)/8, $0x3fe0000000000000
+DATA pool<>+352(SB)/8, $0x3fe0000000000000
+DATA pool<>+360(SB)/8, $0x3fe0000000000000
+DATA pool<>+368(SB)/8, $0x3fe0000000000000
+DATA pool<>+376(SB)/8, $0x3fe0000000000000
+DATA pool<>+384(SB)/8, $0x3fc5555555555555
+DATA pool<>+392(SB)/8, $0x3fc5555555555555
+DATA pool<>+400(SB)/8, $0x3fc5555555555555
+DATA pool<>+408(SB)/8, $0x3fc5555555555555
+DATA pool<>+416(SB)/8, $0x3fc5555555555555
+DATA pool<>+424(SB)/8, $0x3fc5555555555555
+DATA pool<>+432(SB)/8, $0x3fc5555555555555
+DATA pool<>+440(SB)/8, $0x3fc5555555555555
+DATA pool<>+448(SB)/8, $0x3fa5555555555555
+DATA pool<>+456(SB)/8, $0x3fa5555555555555
+DATA pool<>+464(SB)/8, $0x3fa5555555555555
+DATA pool<>+472(SB)/8, $0x3fa5555555555555
+DATA pool<>+480(SB)/8, $0x3fa5555555555555
+DATA pool<>+488(SB)/8, $0x3fa5555555555555
+DATA pool<>+496(SB)/8, $0x3fa5555555555555
+DATA pool<>+504(SB)/8, $0x3fa5555555555555
+DATA pool<>+512(SB)/8, $0x3f81111111111111
+DATA pool<>+520(SB)/8, $0x3f81111111111111
+DATA pool<>+528(SB)/8, $0x3f81111111111111
+DATA pool<>+536(SB)/8, $0x3f81111111111111
+DATA pool<>+544(SB)/8, $0x3f81111111111111
+DATA pool<>+552(SB)/8, $0x3f81111111111111
+DATA pool<>+560(SB)/8, $0x3f81111111111111
+DATA pool<>+568(SB)/8, $0x3f81111111111111
+DATA pool<>+576(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+584(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+592(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+600(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+608(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+616(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+624(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+632(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+640(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+648(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+656(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+664(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+672(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+680(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+688(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+696(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+704(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+712(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+720(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+728(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+736(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+744(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+752(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+760(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+768(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+776(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+784(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+792(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+800(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+808(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+816(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+824(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+832(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+840(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+848(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+856(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+864(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+872(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+880(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+888(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+896(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+904(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+912(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+920(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+928(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+936(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+944(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+952(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+960(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+968(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+976(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+984(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+992(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+1000(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+1008(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+1016(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+1024(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1032(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1040(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1048(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1056(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1064(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1072(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1080(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+1088(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1096(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1104(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1112(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1120(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1128(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1136(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1144(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+1152(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1160(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1168(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1176(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1184(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1192(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1200(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1208(SB)/8, $0x7fffffffffffffff
+DATA pool<>+1216(SB)/8, $0xfff0000000000000
+DATA pool<>+1224(SB)/8, $0xfff0000000000000
+DATA pool<>+1232(SB)/8, $0xfff0000000000000
+DATA pool<>+1240(SB)/8, $0xfff0000000000000
+DATA pool<>+1248(SB)/8, $0xfff0000000000000
+DATA pool<>+1256(SB)/8, $0xfff0000000000000
+DATA pool<>+1264(SB)/8, $0xfff0000000000000
+DATA pool<>+1272(SB)/8, $0xfff0000000000000
+DATA pool<>+1280(SB)/8, $0xbff0000000000000
+DATA pool<>+1288(SB)/8, $0xbff0000000000000
+DATA pool<>+1296(SB)/8, $0xbff0000000000000
+DATA pool<>+1304(SB)/8, $0xbff0000000000000
+DATA pool<>+1312(SB)/8, $0xbff0000000000000
+DATA pool<>+1320(SB)/8, $0xbff0000000000000
+DATA pool<>+1328(SB)/8, $0xbff0000000000000
+DATA pool<>+1336(SB)/8, $0xbff0000000000000
+DATA pool<>+1344(SB)/8, $0x0000000000000000
+DATA pool<>+1352(SB)/8, $0x3ff0000000000000
+DATA pool<>+1360(SB)/8, $0x4000000000000000
+DATA pool<>+1368(SB)/8, $0x4008000000000000
+DATA pool<>+1376(SB)/8, $0x4010000000000000
+DATA pool<>+1384(SB)/8, $0x4014000000000000
+DATA pool<>+1392(SB)/8, $0x4018000000000000
+DATA pool<>+1400(SB)/8, $0x401c000000000000
+DATA pool<>+1408(SB)/8, $0xffffffffffffffff
+DATA pool<>+1416(SB)/8, $0xffffffffffffffff
+DATA pool<>+1424(SB)/8, $0xffffffffffffffff
+DATA pool<>+1432(SB)/8, $0xffffffffffffffff
+DATA pool<>+1440(SB)/8, $0xffffffffffffffff
+DATA pool<>+1448(SB)/8, $0xffffffffffffffff
+DATA pool<>+1456(SB)/8, $0xffffffffffffffff
+DATA pool<>+1464(SB)/8, $0xffffffffffffffff
+DATA pool<>+1472(SB)/8, $0xffefffffffffffff
+DATA pool<>+1480(SB)/8, $0xffefffffffffffff
+DATA pool<>+1488(SB)/8, $0xffefffffffffffff
+DATA pool<>+1496(SB)/8, $0xffefffffffffffff
+DATA pool<>+1504(SB)/8, $0xffefffffffffffff
+DATA pool<>+1512(SB)/8, $0xffefffffffffffff
+DATA pool<>+1520(SB)/8, $0xffefffffffffffff
+DATA pool<>+1528(SB)/8, $0xffefffffffffffff
+DATA pool<>+1536(SB)/8, $0x0010000000000000
+DATA pool<>+1544(SB)/8, $0x0010000000000000
+DATA pool<>+1552(SB)/8, $0x0010000000000000
+DATA pool<>+1560(SB)/8, $0x0010000000000000
+DATA pool<>+1568(SB)/8, $0x0010000000000000
+DATA pool<>+1576(SB)/8, $0x0010000000000000
+DATA pool<>+1584(SB)/8, $0x0010000000000000
+DATA pool<>+1592(SB)/8, $0x0010000000000000
+DATA pool<>+1600(SB)/8, $0x4330000000000000
+DATA pool<>+1608(SB)/8, $0x4330000000000000
+DATA pool<>+1616(SB)/8, $0x4330000000000000
+DATA pool<>+1624(SB)/8, $0x4330000000000000
+DATA pool<>+1632(SB)/8, $0x4330000000000000
+DATA pool<>+1640(SB)/8, $0x4330000000000000
+DATA pool<>+1648(SB)/8, $0x4330000000000000
+DATA pool<>+1656(SB)/8, $0x4330000000000000
+DATA pool<>+1664(SB)/8, $0x404a000000000000
+DATA pool<>+1672(SB)/8, $0x404a000000000000
+DATA pool<>+1680(SB)/8, $0x404a000000000000
+DATA pool<>+1688(SB)/8, $0x404a000000000000
+DATA pool<>+1696(SB)/8, $0x404a000000000000
+DATA pool<>+1704(SB)/8, $0x404a000000000000
+DATA pool<>+1712(SB)/8, $0x404a000000000000
+DATA pool<>+1720(SB)/8, $0x404a000000000000
+DATA pool<>+1728(SB)/8, $0x00095f619980c433
+DATA pool<>+1736(SB)/8, $0x00095f619980c433
+DATA pool<>+1744(SB)/8, $0x00095f619980c433
+DATA pool<>+1752(SB)/8, $0x00095f619980c433
+DATA pool<>+1760(SB)/8, $0x00095f619980c433
+DATA pool<>+1768(SB)/8, $0x00095f619980c433
+DATA pool<>+1776(SB)/8, $0x00095f619980c433
+DATA pool<>+1784(SB)/8, $0x00095f619980c433
+DATA pool<>+1792(SB)/8, $0x43300000000003ff
+DATA pool<>+1800(SB)/8, $0x43300000000003ff
+DATA pool<>+1808(SB)/8, $0x43300000000003ff
+DATA pool<>+1816(SB)/8, $0x43300000000003ff
+DATA pool<>+1824(SB)/8, $0x43300000000003ff
+DATA pool<>+1832(SB)/8, $0x43300000000003ff
+DATA pool<>+1840(SB)/8, $0x43300000000003ff
+DATA pool<>+1848(SB)/8, $0x43300000000003ff
+DATA pool<>+1856(SB)/8, $0x4000000000000000
+DATA pool<>+1864(SB)/8, $0x4000000000000000
+DATA pool<>+1872(SB)/8, $0x4000000000000000
+DATA pool<>+1880(SB)/8, $0x4000000000000000
+DATA pool<>+1888(SB)/8, $0x4000000000000000
+DATA pool<>+1896(SB)/8, $0x4000000000000000
+DATA pool<>+1904(SB)/8, $0x4000000000000000
+DATA pool<>+1912(SB)/8, $0x4000000000000000
+DATA pool<>+1920(SB)/8, $0x3fb8618618618618
+DATA pool<>+1928(SB)/8, $0x3fb8618618618618
+DATA pool<>+1936(SB)/8, $0x3fb8618618618618
+DATA pool<>+1944(SB)/8, $0x3fb8618618618618
+DATA pool<>+1952(SB)/8, $0x3fb8618618618618
+DATA pool<>+1960(SB)/8, $0x3fb8618618618618
+DATA pool<>+1968(SB)/8, $0x3fb8618618618618
+DATA pool<>+1976(SB)/8, $0x3fb8618618618618
+DATA pool<>+1984(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+1992(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2000(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2008(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2016(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2024(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2032(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2040(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+2048(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2056(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2064(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2072(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2080(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2088(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2096(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2104(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+2112(SB)/8, $0x3fc1111111111111
+DATA pool<>+2120(SB)/8, $0x3fc1111111111111
+DATA pool<>+2128(SB)/8, $0x3fc1111111111111
+DATA pool<>+2136(SB)/8, $0x3fc1111111111111
+DATA pool<>+2144(SB)/8, $0x3fc1111111111111
+DATA pool<>+2152(SB)/8, $0x3fc1111111111111
+DATA pool<>+2160(SB)/8, $0x3fc1111111111111
+DATA pool<>+2168(SB)/8, $0x3fc1111111111111
+DATA pool<>+2176(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2184(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2192(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2200(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2208(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2216(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2224(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2232(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+2240(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2248(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2256(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2264(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2272(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2280(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2288(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2296(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+2304(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2312(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2320(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2328(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2336(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2344(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2352(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2360(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+2368(SB)/8, $0x3fd2492492492492
+DATA pool<>+2376(SB)/8, $0x3fd2492492492492
+DATA pool<>+2384(SB)/8, $0x3fd2492492492492
+DATA pool<>+2392(SB)/8, $0x3fd2492492492492
+DATA pool<>+2400(SB)/8, $0x3fd2492492492492
+DATA pool<>+2408(SB)/8, $0x3fd2492492492492
+DATA pool<>+2416(SB)/8, $0x3fd2492492492492
+DATA pool<>+2424(SB)/8, $0x3fd2492492492492
+DATA pool<>+2432(SB)/8, $0x3fd999999999999a
+DATA pool<>+2440(SB)/8, $0x3fd999999999999a
+DATA pool<>+2448(SB)/8, $0x3fd999999999999a
+DATA pool<>+2456(SB)/8, $0x3fd999999999999a
+DATA pool<>+2464(SB)/8, $0x3fd999999999999a
+DATA pool<>+2472(SB)/8, $0x3fd999999999999a
+DATA pool<>+2480(SB)/8, $0x3fd999999999999a
+DATA pool<>+2488(SB)/8, $0x3fd999999999999a
+DATA pool<>+2496(SB)/8, $0x3fe5555555555555
+DATA pool<>+2504(SB)/8, $0x3fe5555555555555
+DATA pool<>+2512(SB)/8, $0x3fe5555555555555
+DATA pool<>+2520(SB)/8, $0x3fe5555555555555
+DATA pool<>+2528(SB)/8, $0x3fe5555555555555
+DATA pool<>+2536(SB)/8, $0x3fe5555555555555
+DATA pool<>+2544(SB)/8, $0x3fe5555555555555
+DATA pool<>+2552(SB)/8, $0x3fe5555555555555
+DATA pool<>+2560(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2568(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2576(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2584(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2592(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2600(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2608(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2616(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+2624(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2632(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2640(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2648(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2656(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2664(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2672(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+2680(SB)/8, $0x3fe62e42fee00000
 GLOBL pool<>(SB), RODATA|NOPTR, $2688

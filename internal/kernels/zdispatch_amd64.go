@@ -6,45 +6,11 @@ package kernels
 
 import "unsafe"
 
-func pad64(set Set, dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int {
-	switch set {
-	case AVX2:
-		return pad64AVX2(dst, src, rows, pitch, srcPitch, tail, fill, lo, hi)
-	case AVX512:
-		return pad64AVX512(dst, src, rows, pitch, srcPitch, tail, fill, lo, hi)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func pad64AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
-
-//go:noescape
-func pad64AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
-
-func centre64(set Set, x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int) {
-	switch set {
-	case AVX2:
-		centre64AVX2(x, top, rows, pitch)
-	case AVX512:
-		centre64AVX512(x, top, rows, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func centre64AVX2(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
-
-//go:noescape
-func centre64AVX512(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
-
-func centreWeights64(set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int) {
-	switch set {
-	case AVX2:
+func centreWeightsAsm[F Float](set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		centreWeights64AVX2(c, p, rows, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		centreWeights64AVX512(c, p, rows, pitch)
 	default:
 		panic(noAssembly)
@@ -57,79 +23,11 @@ func centreWeights64AVX2(c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int
 //go:noescape
 func centreWeights64AVX512(c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int)
 
-func exp64(set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
-		exp64AVX2(dst, src, pitch)
-	case AVX512:
-		exp64AVX512(dst, src, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func exp64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-
-//go:noescape
-func exp64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-
-func log64(set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
-		log64AVX2(dst, src, pitch)
-	case AVX512:
-		log64AVX512(dst, src, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func log64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-
-//go:noescape
-func log64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-
-func add64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
-		add64AVX2(dst, x, y, pitch)
-	case AVX512:
-		add64AVX512(dst, x, y, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func add64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-
-//go:noescape
-func add64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-
-func mul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
-		mul64AVX2(dst, x, y, pitch)
-	case AVX512:
-		mul64AVX512(dst, x, y, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func mul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-
-//go:noescape
-func mul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-
-func mulAdd64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
+func mulAddAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		mulAdd64AVX2(dst, x, y, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		mulAdd64AVX512(dst, x, y, pitch)
 	default:
 		panic(noAssembly)
@@ -142,79 +40,11 @@ func mulAdd64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch 
 //go:noescape
 func mulAdd64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
 
-func maxPlus64(set Set, delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case AVX2:
-		maxPlus64AVX2(delta, table, steps, labels, pitch)
-	case AVX512:
-		maxPlus64AVX512(delta, table, steps, labels, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func maxPlus64AVX2(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-
-//go:noescape
-func maxPlus64AVX512(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-
-func backtrace64(set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
-	switch set {
-	case AVX2:
-		backtrace64AVX2(path, delta, into, steps, runs, pitch)
-	case AVX512:
-		backtrace64AVX512(path, delta, into, steps, runs, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-
-//go:noescape
-func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-
-func alpha64(set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int {
-	switch set {
-	case AVX2:
-		return alpha64AVX2(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, floor)
-	case AVX512:
-		return alpha64AVX512(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, floor)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func alpha64AVX2(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
-
-//go:noescape
-func alpha64AVX512(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
-
-func beta64(set Set, beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case AVX2:
-		beta64AVX2(beta, e, ring, table, steps, labels, pitch)
-	case AVX512:
-		beta64AVX512(beta, e, ring, table, steps, labels, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func beta64AVX2(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-
-//go:noescape
-func beta64AVX512(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-
-func alphaStar64(set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case AVX2:
+func alphaStarAsm[F Float](set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		alphaStar64AVX2(star, alpha, beta, e, c, table, steps, labels, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		alphaStar64AVX512(star, alpha, beta, e, c, table, steps, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -227,11 +57,11 @@ func alphaStar64AVX2(star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Poin
 //go:noescape
 func alphaStar64AVX512(star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func betaStar64(set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case AVX2:
+func betaStarAsm[F Float](set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		betaStar64AVX2(star, u, alpha, beta, e, c, table, steps, labels, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		betaStar64AVX512(star, u, alpha, beta, e, c, table, steps, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -244,79 +74,11 @@ func betaStar64AVX2(star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer,
 //go:noescape
 func betaStar64AVX512(star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func matMul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
-	switch set {
-	case AVX2:
-		matMul64AVX2(dst, x, y, count, rows, next, apart, pitch)
-	case AVX512:
-		matMul64AVX512(dst, x, y, count, rows, next, apart, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func matMul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
-
-//go:noescape
-func matMul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
-
-func gather64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
-	switch set {
-	case AVX2:
-		gather64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
-	case AVX512:
-		gather64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-
-//go:noescape
-func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-
-func scatter64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
-	switch set {
-	case AVX2:
-		scatter64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
-	case AVX512:
-		scatter64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-
-//go:noescape
-func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-
-func logSweep64(set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
-	switch set {
-	case AVX2:
-		logSweep64AVX2(sums, u, top, x, table, steps, move, topMove, labels, pitch)
-	case AVX512:
-		logSweep64AVX512(sums, u, top, x, table, steps, move, topMove, labels, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func logSweep64AVX2(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
-
-//go:noescape
-func logSweep64AVX512(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
-
-func logStar64(set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int) {
-	switch set {
-	case AVX2:
+func logStarAsm[F Float](set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		logStar64AVX2(r, c, x, sums, p, table, steps, move, labels, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		logStar64AVX512(r, c, x, sums, p, table, steps, move, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -329,11 +91,11 @@ func logStar64AVX2(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums un
 //go:noescape
 func logStar64AVX512(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
 
-func logPairs64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int) {
-	switch set {
-	case AVX2:
+func logPairsAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		logPairs64AVX2(dst, x, y, sums, w, z, table, rows, labels, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		logPairs64AVX512(dst, x, y, sums, w, z, table, rows, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -346,12 +108,63 @@ func logPairs64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums
 //go:noescape
 func logPairs64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
 
-func gamma64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64 {
-	switch set {
-	case AVX2:
-		return gamma64AVX2(dst, sums, other, w, b, labels, pitch, keep, take)
-	case AVX512:
-		return gamma64AVX512(dst, sums, other, w, b, labels, pitch, keep, take)
+func matMulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		matMul64AVX2(dst, x, y, count, rows, next, apart, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		matMul64AVX512(dst, x, y, count, rows, next, apart, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func matMul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
+
+//go:noescape
+func matMul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
+
+func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		gather64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		gather64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+//go:noescape
+func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		scatter64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		scatter64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+//go:noescape
+func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+func gammaAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		return F(gamma64AVX2(dst, sums, other, w, b, labels, pitch, float64(keep), float64(take)))
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		return F(gamma64AVX512(dst, sums, other, w, b, labels, pitch, float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -363,12 +176,12 @@ func gamma64AVX2(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, 
 //go:noescape
 func gamma64AVX512(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64
 
-func gammaPrime64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64 {
-	switch set {
-	case AVX2:
-		return gammaPrime64AVX2(dst, sums, other, w, b, labels, pitch, keep, take)
-	case AVX512:
-		return gammaPrime64AVX512(dst, sums, other, w, b, labels, pitch, keep, take)
+func gammaPrimeAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		return F(gammaPrime64AVX2(dst, sums, other, w, b, labels, pitch, float64(keep), float64(take)))
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		return F(gammaPrime64AVX512(dst, sums, other, w, b, labels, pitch, float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -380,12 +193,12 @@ func gammaPrime64AVX2(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Poin
 //go:noescape
 func gammaPrime64AVX512(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64
 
-func eta64(set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) float64 {
-	switch set {
-	case AVX2:
-		return eta64AVX2(eta, b, pitch, keep, take)
-	case AVX512:
-		return eta64AVX512(eta, b, pitch, keep, take)
+func etaAsm[F Float](set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		return F(eta64AVX2(eta, b, pitch, float64(keep), float64(take)))
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		return F(eta64AVX512(eta, b, pitch, float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -397,12 +210,12 @@ func eta64AVX2(eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, ta
 //go:noescape
 func eta64AVX512(eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) float64
 
-func facility64(set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) float64 {
-	switch set {
-	case AVX2:
-		return facility64AVX2(alpha, b, total, share, pitch, lambda, keep, take)
-	case AVX512:
-		return facility64AVX512(alpha, b, total, share, pitch, lambda, keep, take)
+func facilityAsm[F Float](set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda F, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		return F(facility64AVX2(alpha, b, total, share, pitch, float64(lambda), float64(keep), float64(take)))
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		return F(facility64AVX512(alpha, b, total, share, pitch, float64(lambda), float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -414,11 +227,11 @@ func facility64AVX2(alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer
 //go:noescape
 func facility64AVX512(alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) float64
 
-func belief64(set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
+func beliefAsm[F Float](set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		belief64AVX2(b, sigma, eta, alpha, later, earlier, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		belief64AVX512(b, sigma, eta, alpha, later, earlier, pitch)
 	default:
 		panic(noAssembly)
@@ -431,11 +244,11 @@ func belief64AVX2(b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, al
 //go:noescape
 func belief64AVX512(b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int)
 
-func share64(set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int) {
-	switch set {
-	case AVX2:
+func shareAsm[F Float](set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
 		share64AVX2(share, total, b, alpha, pitch)
-	case AVX512:
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
 		share64AVX512(share, total, b, alpha, pitch)
 	default:
 		panic(noAssembly)
@@ -447,3 +260,300 @@ func share64AVX2(share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, a
 
 //go:noescape
 func share64AVX512(share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int)
+
+func padAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail F, fill F, lo F, hi F) int {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		return pad64AVX2(dst, src, rows, pitch, srcPitch, float64(tail), float64(fill), float64(lo), float64(hi))
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		return pad64AVX512(dst, src, rows, pitch, srcPitch, float64(tail), float64(fill), float64(lo), float64(hi))
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		return pad32AVX2(dst, src, rows, pitch, srcPitch, float32(tail), float32(fill), float32(lo), float32(hi))
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		return pad32AVX512(dst, src, rows, pitch, srcPitch, float32(tail), float32(fill), float32(lo), float32(hi))
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func pad64AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
+
+//go:noescape
+func pad64AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
+
+//go:noescape
+func pad32AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float32, fill float32, lo float32, hi float32) int
+
+//go:noescape
+func pad32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float32, fill float32, lo float32, hi float32) int
+
+func centreAsm[F Float](set Set, x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		centre64AVX2(x, top, rows, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		centre64AVX512(x, top, rows, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		centre32AVX2(x, top, rows, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		centre32AVX512(x, top, rows, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func centre64AVX2(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+
+//go:noescape
+func centre64AVX512(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+
+//go:noescape
+func centre32AVX2(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+
+//go:noescape
+func centre32AVX512(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+
+func expAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		exp64AVX2(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		exp64AVX512(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		exp32AVX2(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		exp32AVX512(dst, src, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func exp64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func exp64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func exp32AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func exp32AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+func logAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		log64AVX2(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		log64AVX512(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		log32AVX2(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		log32AVX512(dst, src, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func log64AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func log64AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func log32AVX2(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func log32AVX512(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+func addAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		add64AVX2(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		add64AVX512(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		add32AVX2(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		add32AVX512(dst, x, y, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func add64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func add64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func add32AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func add32AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+func mulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		mul64AVX2(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		mul64AVX512(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		mul32AVX2(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		mul32AVX512(dst, x, y, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func mul64AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func mul64AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func mul32AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func mul32AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+func maxPlusAsm[F Float](set Set, delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		maxPlus64AVX2(delta, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		maxPlus64AVX512(delta, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		maxPlus32AVX2(delta, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		maxPlus32AVX512(delta, table, steps, labels, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func maxPlus64AVX2(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func maxPlus64AVX512(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func maxPlus32AVX2(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func maxPlus32AVX512(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		backtrace64AVX2(path, delta, into, steps, runs, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		backtrace64AVX512(path, delta, into, steps, runs, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		backtrace32AVX2(path, delta, into, steps, runs, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		backtrace32AVX512(path, delta, into, steps, runs, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+
+//go:noescape
+func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+
+//go:noescape
+func backtrace32AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+
+//go:noescape
+func backtrace32AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+
+func alphaAsm[F Float](set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor F) int {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		return alpha64AVX2(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, float64(floor))
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		return alpha64AVX512(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, float64(floor))
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		return alpha32AVX2(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, float32(floor))
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		return alpha32AVX512(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, float32(floor))
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func alpha64AVX2(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
+
+//go:noescape
+func alpha64AVX512(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
+
+//go:noescape
+func alpha32AVX2(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float32) int
+
+//go:noescape
+func alpha32AVX512(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float32) int
+
+func betaAsm[F Float](set Set, beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		beta64AVX2(beta, e, ring, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		beta64AVX512(beta, e, ring, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		beta32AVX2(beta, e, ring, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		beta32AVX512(beta, e, ring, table, steps, labels, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func beta64AVX2(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func beta64AVX512(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func beta32AVX2(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func beta32AVX512(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+func logSweepAsm[F Float](set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		logSweep64AVX2(sums, u, top, x, table, steps, move, topMove, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		logSweep64AVX512(sums, u, top, x, table, steps, move, topMove, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		logSweep32AVX2(sums, u, top, x, table, steps, move, topMove, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		logSweep32AVX512(sums, u, top, x, table, steps, move, topMove, labels, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func logSweep64AVX2(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
+
+//go:noescape
+func logSweep64AVX512(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
+
+//go:noescape
+func logSweep32AVX2(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
+
+//go:noescape
+func logSweep32AVX512(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)

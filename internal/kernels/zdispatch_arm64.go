@@ -6,33 +6,9 @@ package kernels
 
 import "unsafe"
 
-func pad64(set Set, dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int {
-	switch set {
-	case NEON:
-		return pad64NEON(dst, src, rows, pitch, srcPitch, tail, fill, lo, hi)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func pad64NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
-
-func centre64(set Set, x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int) {
-	switch set {
-	case NEON:
-		centre64NEON(x, top, rows, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func centre64NEON(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
-
-func centreWeights64(set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int) {
-	switch set {
-	case NEON:
+func centreWeightsAsm[F Float](set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		centreWeights64NEON(c, p, rows, pitch)
 	default:
 		panic(noAssembly)
@@ -42,57 +18,9 @@ func centreWeights64(set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitc
 //go:noescape
 func centreWeights64NEON(c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int)
 
-func exp64(set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
-		exp64NEON(dst, src, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func exp64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-
-func log64(set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
-		log64NEON(dst, src, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func log64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-
-func add64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
-		add64NEON(dst, x, y, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func add64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-
-func mul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
-		mul64NEON(dst, x, y, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func mul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-
-func mulAdd64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
+func mulAddAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		mulAdd64NEON(dst, x, y, pitch)
 	default:
 		panic(noAssembly)
@@ -102,57 +30,9 @@ func mulAdd64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, p
 //go:noescape
 func mulAdd64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
 
-func maxPlus64(set Set, delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case NEON:
-		maxPlus64NEON(delta, table, steps, labels, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func maxPlus64NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-
-func backtrace64(set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
-	switch set {
-	case NEON:
-		backtrace64NEON(path, delta, into, steps, runs, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-
-func alpha64(set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int {
-	switch set {
-	case NEON:
-		return alpha64NEON(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, floor)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func alpha64NEON(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
-
-func beta64(set Set, beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case NEON:
-		beta64NEON(beta, e, ring, table, steps, labels, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func beta64NEON(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-
-func alphaStar64(set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case NEON:
+func alphaStarAsm[F Float](set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		alphaStar64NEON(star, alpha, beta, e, c, table, steps, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -162,9 +42,9 @@ func alphaStar64(set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe
 //go:noescape
 func alphaStar64NEON(star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func betaStar64(set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
-	case NEON:
+func betaStarAsm[F Float](set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		betaStar64NEON(star, u, alpha, beta, e, c, table, steps, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -174,57 +54,9 @@ func betaStar64(set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Poi
 //go:noescape
 func betaStar64NEON(star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func matMul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
-	switch set {
-	case NEON:
-		matMul64NEON(dst, x, y, count, rows, next, apart, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func matMul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
-
-func gather64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
-	switch set {
-	case NEON:
-		gather64NEON(dense, table, ends, index, values, rows, valueStep, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func gather64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-
-func scatter64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
-	switch set {
-	case NEON:
-		scatter64NEON(dense, table, ends, index, values, rows, valueStep, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func scatter64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-
-func logSweep64(set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
-	switch set {
-	case NEON:
-		logSweep64NEON(sums, u, top, x, table, steps, move, topMove, labels, pitch)
-	default:
-		panic(noAssembly)
-	}
-}
-
-//go:noescape
-func logSweep64NEON(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
-
-func logStar64(set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int) {
-	switch set {
-	case NEON:
+func logStarAsm[F Float](set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		logStar64NEON(r, c, x, sums, p, table, steps, move, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -234,9 +66,9 @@ func logStar64(set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, su
 //go:noescape
 func logStar64NEON(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
 
-func logPairs64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int) {
-	switch set {
-	case NEON:
+func logPairsAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		logPairs64NEON(dst, x, y, sums, w, z, table, rows, labels, pitch)
 	default:
 		panic(noAssembly)
@@ -246,10 +78,46 @@ func logPairs64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer,
 //go:noescape
 func logPairs64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
 
-func gamma64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64 {
-	switch set {
-	case NEON:
-		return gamma64NEON(dst, sums, other, w, b, labels, pitch, keep, take)
+func matMulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		matMul64NEON(dst, x, y, count, rows, next, apart, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func matMul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
+
+func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		gather64NEON(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func gather64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		scatter64NEON(dense, table, ends, index, values, rows, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func scatter64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+
+func gammaAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		return F(gamma64NEON(dst, sums, other, w, b, labels, pitch, float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -258,10 +126,10 @@ func gamma64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Poin
 //go:noescape
 func gamma64NEON(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64
 
-func gammaPrime64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64 {
-	switch set {
-	case NEON:
-		return gammaPrime64NEON(dst, sums, other, w, b, labels, pitch, keep, take)
+func gammaPrimeAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		return F(gammaPrime64NEON(dst, sums, other, w, b, labels, pitch, float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -270,10 +138,10 @@ func gammaPrime64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe
 //go:noescape
 func gammaPrime64NEON(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64
 
-func eta64(set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) float64 {
-	switch set {
-	case NEON:
-		return eta64NEON(eta, b, pitch, keep, take)
+func etaAsm[F Float](set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		return F(eta64NEON(eta, b, pitch, float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -282,10 +150,10 @@ func eta64(set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float6
 //go:noescape
 func eta64NEON(eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) float64
 
-func facility64(set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) float64 {
-	switch set {
-	case NEON:
-		return facility64NEON(alpha, b, total, share, pitch, lambda, keep, take)
+func facilityAsm[F Float](set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda F, keep F, take F) F {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		return F(facility64NEON(alpha, b, total, share, pitch, float64(lambda), float64(keep), float64(take)))
 	default:
 		panic(noAssembly)
 	}
@@ -294,9 +162,9 @@ func facility64(set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Po
 //go:noescape
 func facility64NEON(alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) float64
 
-func belief64(set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
+func beliefAsm[F Float](set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		belief64NEON(b, sigma, eta, alpha, later, earlier, pitch)
 	default:
 		panic(noAssembly)
@@ -306,9 +174,9 @@ func belief64(set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointe
 //go:noescape
 func belief64NEON(b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int)
 
-func share64(set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int) {
-	switch set {
-	case NEON:
+func shareAsm[F Float](set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
 		share64NEON(share, total, b, alpha, pitch)
 	default:
 		panic(noAssembly)
@@ -317,3 +185,190 @@ func share64(set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Point
 
 //go:noescape
 func share64NEON(share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int)
+
+func padAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail F, fill F, lo F, hi F) int {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		return pad64NEON(dst, src, rows, pitch, srcPitch, float64(tail), float64(fill), float64(lo), float64(hi))
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		return pad32NEON(dst, src, rows, pitch, srcPitch, float32(tail), float32(fill), float32(lo), float32(hi))
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func pad64NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
+
+//go:noescape
+func pad32NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float32, fill float32, lo float32, hi float32) int
+
+func centreAsm[F Float](set Set, x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		centre64NEON(x, top, rows, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		centre32NEON(x, top, rows, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func centre64NEON(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+
+//go:noescape
+func centre32NEON(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+
+func expAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		exp64NEON(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		exp32NEON(dst, src, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func exp64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func exp32NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+func logAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		log64NEON(dst, src, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		log32NEON(dst, src, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func log64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+//go:noescape
+func log32NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+
+func addAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		add64NEON(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		add32NEON(dst, x, y, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func add64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func add32NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+func mulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		mul64NEON(dst, x, y, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		mul32NEON(dst, x, y, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func mul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func mul32NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+
+func maxPlusAsm[F Float](set Set, delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		maxPlus64NEON(delta, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		maxPlus32NEON(delta, table, steps, labels, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func maxPlus64NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func maxPlus32NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		backtrace64NEON(path, delta, into, steps, runs, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		backtrace32NEON(path, delta, into, steps, runs, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+
+//go:noescape
+func backtrace32NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+
+func alphaAsm[F Float](set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor F) int {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		return alpha64NEON(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, float64(floor))
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		return alpha32NEON(alpha, e, u, scale, ring, inverse, table, steps, labels, pitch, float32(floor))
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func alpha64NEON(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
+
+//go:noescape
+func alpha32NEON(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float32) int
+
+func betaAsm[F Float](set Set, beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		beta64NEON(beta, e, ring, table, steps, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		beta32NEON(beta, e, ring, table, steps, labels, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func beta64NEON(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+//go:noescape
+func beta32NEON(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+
+func logSweepAsm[F Float](set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		logSweep64NEON(sums, u, top, x, table, steps, move, topMove, labels, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		logSweep32NEON(sums, u, top, x, table, steps, move, topMove, labels, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func logSweep64NEON(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
+
+//go:noescape
+func logSweep32NEON(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)

@@ -6,183 +6,183 @@ package kernels
 
 import "unsafe"
 
-func pad64(set Set, dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int {
-	switch set {
+func centreWeightsAsm[F Float](set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func centre64(set Set, x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int) {
-	switch set {
+func mulAddAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func centreWeights64(set Set, c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int) {
-	switch set {
+func alphaStarAsm[F Float](set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func exp64(set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
-	switch set {
+func betaStarAsm[F Float](set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func log64(set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
-	switch set {
+func logStarAsm[F Float](set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func add64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
+func logPairsAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func mul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
+func matMulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func mulAdd64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
-	switch set {
+func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func maxPlus64(set Set, delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
+func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func backtrace64(set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
-	switch set {
+func gammaAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func alpha64(set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int {
-	switch set {
+func gammaPrimeAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func beta64(set Set, beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
+func etaAsm[F Float](set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep F, take F) F {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func alphaStar64(set Set, star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
+func facilityAsm[F Float](set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda F, keep F, take F) F {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func betaStar64(set Set, star unsafe.Pointer, u unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
-	switch set {
+func beliefAsm[F Float](set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func matMul64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int) {
-	switch set {
+func shareAsm[F Float](set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func gather64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
-	switch set {
+func padAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail F, fill F, lo F, hi F) int {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func scatter64(set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
-	switch set {
+func centreAsm[F Float](set Set, x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func logSweep64(set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
-	switch set {
+func expAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func logStar64(set Set, r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int) {
-	switch set {
+func logAsm[F Float](set Set, dst unsafe.Pointer, src unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func logPairs64(set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int) {
-	switch set {
+func addAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func gamma64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64 {
-	switch set {
+func mulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func gammaPrime64(set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64 {
-	switch set {
+func maxPlusAsm[F Float](set Set, delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func eta64(set Set, eta unsafe.Pointer, b unsafe.Pointer, pitch int, keep float64, take float64) float64 {
-	switch set {
+func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func facility64(set Set, alpha unsafe.Pointer, b unsafe.Pointer, total unsafe.Pointer, share unsafe.Pointer, pitch int, lambda float64, keep float64, take float64) float64 {
-	switch set {
+func alphaAsm[F Float](set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor F) int {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func belief64(set Set, b unsafe.Pointer, sigma unsafe.Pointer, eta unsafe.Pointer, alpha unsafe.Pointer, later unsafe.Pointer, earlier unsafe.Pointer, pitch int) {
-	switch set {
+func betaAsm[F Float](set Set, beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func share64(set Set, share unsafe.Pointer, total unsafe.Pointer, b unsafe.Pointer, alpha unsafe.Pointer, pitch int) {
-	switch set {
+func logSweepAsm[F Float](set Set, sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int) {
+	switch {
 	default:
 		panic(noAssembly)
 	}

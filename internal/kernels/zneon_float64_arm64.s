@@ -4,118 +4,6 @@
 
 #include "textflag.h"
 
-// func pad64NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
-TEXT ·pad64NEON(SB), NOSPLIT, $0-80
-	MOVD $pool<>(SB), R19
-	FMOVD fill+48(FP), F0
-	VDUP V0.D[0], V0.D2
-	FMOVD lo+56(FP), F1
-	VDUP V1.D[0], V1.D2
-	FMOVD hi+64(FP), F2
-	VDUP V2.D[0], V2.D2
-	FMOVQ 0(R19), F3
-	FMOVD tail+40(FP), F4
-	VDUP V4.D[0], V4.D2
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	WORD $0x4e631c00 // bic v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R19), F8
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD pitch+24(FP), R2
-	ADD $-16, R2
-	MOVD $0, R3
-
-loop1:
-	CMP $0, R2
-	BEQ partial2
-	MOVD $0, R4
-
-loop3:
-	ADD R4, R1, R16
-	FMOVQ 0(R16), F5
-	WORD $0x6e61e4a6 // fcmge v6.2d, v5.2d, v1.2d
-	WORD $0x6e65e447 // fcmge v7.2d, v2.2d, v5.2d
-	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
-	ADD R4, R0, R16
-	FMOVQ F5, 0(R16)
-	ADD $16, R4
-	CMP R2, R4
-	BLT loop3
-
-partial2:
-	ADD R2, R1, R16
-	FMOVQ 0(R16), F30
-	WORD $0x4e3e1c65 // and v5.16b, v3.16b, v30.16b
-	WORD $0x6e61e4a6 // fcmge v6.2d, v5.2d, v1.2d
-	WORD $0x6e65e447 // fcmge v7.2d, v2.2d, v5.2d
-	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
-	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
-	ADD R2, R0, R16
-	FMOVQ F5, 0(R16)
-	MOVD pitch+24(FP), R17
-	ADD R17, R0
-	MOVD srcPitch+32(FP), R17
-	ADD R17, R1
-	ADD $1, R3
-	MOVD rows+16(FP), R17
-	CMP R17, R3
-	BLT loop1
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee508 // fcmeq v8.2d, v8.2d, v30.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
-	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
-	VMOV V8.D[0], R3
-	MOVD R3, ret+72(FP)
-	RET
-
-// func centre64NEON(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
-TEXT ·centre64NEON(SB), NOSPLIT, $0-32
-	MOVD $pool<>(SB), R19
-	MOVD x+0(FP), R0
-	MOVD top+8(FP), R1
-	MOVD $0, R2
-
-loop1:
-	FMOVQ 64(R19), F0
-	MOVD $0, R3
-
-loop2:
-	ADD R3, R0, R16
-	FMOVQ 0(R16), F30
-	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
-	ADD $16, R3
-	MOVD pitch+24(FP), R17
-	CMP R17, R3
-	BLT loop2
-	VEXT $8, V0.B16, V0.B16, V1.B16
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	FMOVD F0, 0(R1)
-	FMOVQ 80(R19), F30
-	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
-	MOVD $0, R3
-
-loop3:
-	ADD R3, R0, R16
-	FMOVQ 0(R16), F1
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	ADD R3, R0, R16
-	FMOVQ F1, 0(R16)
-	ADD $16, R3
-	MOVD pitch+24(FP), R17
-	CMP R17, R3
-	BLT loop3
-	MOVD pitch+24(FP), R17
-	ADD R17, R0
-	ADD $8, R1
-	ADD $1, R2
-	MOVD rows+16(FP), R17
-	CMP R17, R2
-	BLT loop1
-	RET
-
 // func centreWeights64NEON(c unsafe.Pointer, p unsafe.Pointer, rows int, pitch int)
 TEXT ·centreWeights64NEON(SB), NOSPLIT, $0-32
 	MOVD $pool<>(SB), R19
@@ -124,7 +12,7 @@ TEXT ·centreWeights64NEON(SB), NOSPLIT, $0-32
 	MOVD $0, R2
 
 loop1:
-	FMOVQ 32(R19), F0
+	FMOVQ 0(R19), F0
 	MOVD $0, R3
 
 loop2:
@@ -161,495 +49,6 @@ loop3:
 	BLT loop1
 	RET
 
-// func exp64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-TEXT ·exp64NEON(SB), NOSPLIT, $0-24
-	MOVD $pool<>(SB), R19
-	FMOVQ 96(R19), F0
-	FMOVQ 112(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 144(R19), F3
-	FMOVQ 160(R19), F4
-	FMOVQ 176(R19), F5
-	FMOVQ 192(R19), F6
-	FMOVQ 208(R19), F7
-	FMOVQ 224(R19), F8
-	FMOVQ 240(R19), F9
-	FMOVQ 256(R19), F10
-	FMOVQ 272(R19), F11
-	FMOVQ 288(R19), F12
-	FMOVQ 304(R19), F13
-	FMOVQ 320(R19), F14
-	MOVD $0, R0
-
-choose1:
-	MOVD pitch+16(FP), R1
-	SUB R0, R1
-	CMP $48, R1
-	BGE width3_3
-	CMP $32, R1
-	BGE width2_4
-	MOVD src+8(FP), R1
-	ADD R0, R1
-	FMOVQ 0(R1), F15
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	VMOV V0.B16, V16.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V15.D2, V16.D2
-	WORD $0x4ee0d611 // fsub v17.2d, v16.2d, v0.2d
-	VFMLA V1.D2, V17.D2, V15.D2
-	VFMLA V2.D2, V17.D2, V15.D2
-	VMOV V14.B16, V17.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e70de2f // fmul v15.2d, v17.2d, v16.2d
-	MOVD dst+0(FP), R2
-	ADD R0, R2
-	FMOVQ F15, 0(R2)
-	ADD $16, R0
-	MOVD pitch+16(FP), R17
-	CMP R17, R0
-	BLT choose1
-	B covered2
-
-width2_4:
-	MOVD src+8(FP), R1
-	ADD R0, R1
-	FMOVQ 0(R1), F15
-	FMOVQ 16(R1), F16
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	VMOV V0.B16, V17.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V15.D2, V17.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec610 // fmaxnm v16.2d, v16.2d, v30.2d
-	VMOV V0.B16, V18.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V16.D2, V18.D2
-	WORD $0x4ee0d633 // fsub v19.2d, v17.2d, v0.2d
-	WORD $0x4ee0d654 // fsub v20.2d, v18.2d, v0.2d
-	VFMLA V1.D2, V19.D2, V15.D2
-	VFMLA V1.D2, V20.D2, V16.D2
-	VFMLA V2.D2, V19.D2, V15.D2
-	VFMLA V2.D2, V20.D2, V16.D2
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e71de6f // fmul v15.2d, v19.2d, v17.2d
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
-	MOVD dst+0(FP), R2
-	ADD R0, R2
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	ADD $32, R0
-	MOVD pitch+16(FP), R17
-	CMP R17, R0
-	BLT choose1
-	B covered2
-
-width3_3:
-	MOVD src+8(FP), R1
-	ADD R0, R1
-	FMOVQ 0(R1), F15
-	FMOVQ 16(R1), F16
-	FMOVQ 32(R1), F17
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	VMOV V0.B16, V18.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V15.D2, V18.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec610 // fmaxnm v16.2d, v16.2d, v30.2d
-	VMOV V0.B16, V19.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V16.D2, V19.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec631 // fmaxnm v17.2d, v17.2d, v30.2d
-	VMOV V0.B16, V20.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V17.D2, V20.D2
-	WORD $0x4ee0d655 // fsub v21.2d, v18.2d, v0.2d
-	WORD $0x4ee0d676 // fsub v22.2d, v19.2d, v0.2d
-	WORD $0x4ee0d697 // fsub v23.2d, v20.2d, v0.2d
-	VFMLA V1.D2, V21.D2, V15.D2
-	VFMLA V1.D2, V22.D2, V16.D2
-	VFMLA V1.D2, V23.D2, V17.D2
-	VFMLA V2.D2, V21.D2, V15.D2
-	VFMLA V2.D2, V22.D2, V16.D2
-	VFMLA V2.D2, V23.D2, V17.D2
-	VMOV V14.B16, V21.B16
-	VMOV V14.B16, V22.B16
-	VMOV V14.B16, V23.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e72deaf // fmul v15.2d, v21.2d, v18.2d
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e73ded0 // fmul v16.2d, v22.2d, v19.2d
-	VSHL $52, V20.D2, V20.D2
-	WORD $0x6e74def1 // fmul v17.2d, v23.2d, v20.2d
-	MOVD dst+0(FP), R2
-	ADD R0, R2
-	FMOVQ F15, 0(R2)
-	FMOVQ F16, 16(R2)
-	FMOVQ F17, 32(R2)
-	ADD $48, R0
-	MOVD pitch+16(FP), R17
-	CMP R17, R0
-	BLT choose1
-
-covered2:
-	RET
-
-// func log64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
-TEXT ·log64NEON(SB), NOSPLIT, $0-24
-	MOVD $pool<>(SB), R19
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD $0, R2
-
-loop1:
-	ADD R2, R1, R16
-	FMOVQ 0(R16), F0
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee405 // fcmeq v5.2d, v0.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1c82 // and v2.16b, v4.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe8401 // add v1.2d, v0.2d, v30.2d
-	VUSHR $52, V1.D2, V1.D2
-	VSHL $52, V1.D2, V2.D2
-	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe8400 // add v0.2d, v0.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed402 // fadd v2.2d, v0.2d, v30.2d
-	WORD $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
-	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 32(R19), F4
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7edc24 // fmul v4.2d, v1.2d, v30.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7edc24 // fmul v4.2d, v1.2d, v30.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	ADD R2, R0, R16
-	FMOVQ F0, 0(R16)
-	ADD $16, R2
-	MOVD pitch+16(FP), R17
-	CMP R17, R2
-	BLT loop1
-	RET
-
-// func add64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-TEXT ·add64NEON(SB), NOSPLIT, $0-32
-	MOVD $pool<>(SB), R19
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	MOVD $0, R3
-
-loop1:
-	ADD R3, R1, R16
-	FMOVQ 0(R16), F0
-	ADD R3, R2, R16
-	FMOVQ 0(R16), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	ADD R3, R0, R16
-	FMOVQ F0, 0(R16)
-	ADD $16, R3
-	MOVD pitch+24(FP), R17
-	CMP R17, R3
-	BLT loop1
-	RET
-
-// func mul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
-TEXT ·mul64NEON(SB), NOSPLIT, $0-32
-	MOVD $pool<>(SB), R19
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	MOVD $0, R3
-
-loop1:
-	ADD R3, R1, R16
-	FMOVQ 0(R16), F0
-	ADD R3, R2, R16
-	FMOVQ 0(R16), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	ADD R3, R0, R16
-	FMOVQ F0, 0(R16)
-	ADD $16, R3
-	MOVD pitch+24(FP), R17
-	CMP R17, R3
-	BLT loop1
-	RET
-
 // func mulAdd64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
 TEXT ·mulAdd64NEON(SB), NOSPLIT, $0-32
 	MOVD $pool<>(SB), R19
@@ -675,3805 +74,6 @@ loop1:
 	BLT loop1
 	RET
 
-// func maxPlus64NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-TEXT ·maxPlus64NEON(SB), NOSPLIT, $0-40
-	MOVD $pool<>(SB), R19
-	MOVD delta+0(FP), R0
-	MOVD $0, R1
-
-loop1:
-	MOVD $0, R2
-
-choose2:
-	MOVD pitch+32(FP), R3
-	SUB R2, R3
-	CMP $192, R3
-	BGE width12_4
-	CMP $128, R3
-	BGE width8_5
-	CMP $96, R3
-	BGE width6_6
-	CMP $80, R3
-	BGE width5_7
-	CMP $64, R3
-	BGE width4_8
-	CMP $48, R3
-	BGE width3_9
-	CMP $32, R3
-	BGE width2_10
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-	CMP $4, R5
-	BLT rowsDone12
-
-rows11:
-	VLD1R (R3), [V4.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
-	WORD $0x4e65c400 // fmaxnm v0.2d, v0.2d, v5.2d
-	ADD R6, R4
-	FMOVD 8(R3), F4
-	VDUP V4.D[0], V4.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
-	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
-	ADD R6, R4
-	FMOVD 16(R3), F4
-	VDUP V4.D[0], V4.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
-	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
-	ADD R6, R4
-	FMOVD 24(R3), F4
-	VDUP V4.D[0], V4.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
-	WORD $0x4e65c463 // fmaxnm v3.2d, v3.2d, v5.2d
-	ADD R6, R4
-	ADD $32, R3
-	SUB $4, R5
-	CMP $4, R5
-	BGE rows11
-
-rowsDone12:
-	CMP $1, R5
-	BLT rowsDone14
-
-rows13:
-	VLD1R (R3), [V4.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
-	WORD $0x4e65c400 // fmaxnm v0.2d, v0.2d, v5.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows13
-
-rowsDone14:
-	WORD $0x4e62c400 // fmaxnm v0.2d, v0.2d, v2.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	ADD $16, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width2_10:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-	CMP $4, R5
-	BLT rowsDone16
-
-rows15:
-	VLD1R (R3), [V8.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
-	ADD R6, R4
-	FMOVD 8(R3), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c442 // fmaxnm v2.2d, v2.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	ADD R6, R4
-	FMOVD 16(R3), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4a5 // fmaxnm v5.2d, v5.2d, v9.2d
-	ADD R6, R4
-	FMOVD 24(R3), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4e7 // fmaxnm v7.2d, v7.2d, v9.2d
-	ADD R6, R4
-	ADD $32, R3
-	SUB $4, R5
-	CMP $4, R5
-	BGE rows15
-
-rowsDone16:
-	CMP $1, R5
-	BLT rowsDone18
-
-rows17:
-	VLD1R (R3), [V8.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows17
-
-rowsDone18:
-	WORD $0x4e64c400 // fmaxnm v0.2d, v0.2d, v4.2d
-	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
-	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
-	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
-	WORD $0x4e62c400 // fmaxnm v0.2d, v0.2d, v2.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	ADD $32, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width3_9:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-	CMP $4, R5
-	BLT rowsDone20
-
-rows19:
-	VLD1R (R3), [V12.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	ADD R6, R4
-	FMOVD 8(R3), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
-	ADD R6, R4
-	FMOVD 16(R3), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
-	ADD R6, R4
-	FMOVD 24(R3), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
-	ADD R6, R4
-	ADD $32, R3
-	SUB $4, R5
-	CMP $4, R5
-	BGE rows19
-
-rowsDone20:
-	CMP $1, R5
-	BLT rowsDone22
-
-rows21:
-	VLD1R (R3), [V12.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows21
-
-rowsDone22:
-	WORD $0x4e66c400 // fmaxnm v0.2d, v0.2d, v6.2d
-	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
-	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
-	WORD $0x4e63c400 // fmaxnm v0.2d, v0.2d, v3.2d
-	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
-	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R3), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	ADD $48, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width4_8:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-	CMP $2, R5
-	BLT rowsDone24
-
-rows23:
-	VLD1R (R3), [V8.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c442 // fmaxnm v2.2d, v2.2d, v9.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	ADD R6, R4
-	FMOVD 8(R3), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4a5 // fmaxnm v5.2d, v5.2d, v9.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4e7 // fmaxnm v7.2d, v7.2d, v9.2d
-	ADD R6, R4
-	ADD $16, R3
-	SUB $2, R5
-	CMP $2, R5
-	BGE rows23
-
-rowsDone24:
-	CMP $1, R5
-	BLT rowsDone26
-
-rows25:
-	VLD1R (R3), [V8.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c442 // fmaxnm v2.2d, v2.2d, v9.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows25
-
-rowsDone26:
-	WORD $0x4e64c400 // fmaxnm v0.2d, v0.2d, v4.2d
-	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
-	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
-	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R3), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R3), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	ADD $64, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width5_7:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-	CMP $2, R5
-	BLT rowsDone28
-
-rows27:
-	VLD1R (R3), [V10.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc400 // fmaxnm v0.2d, v0.2d, v11.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc421 // fmaxnm v1.2d, v1.2d, v11.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc442 // fmaxnm v2.2d, v2.2d, v11.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc484 // fmaxnm v4.2d, v4.2d, v11.2d
-	ADD R6, R4
-	FMOVD 8(R3), F10
-	VDUP V10.D[0], V10.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc4c6 // fmaxnm v6.2d, v6.2d, v11.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc4e7 // fmaxnm v7.2d, v7.2d, v11.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc508 // fmaxnm v8.2d, v8.2d, v11.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc529 // fmaxnm v9.2d, v9.2d, v11.2d
-	ADD R6, R4
-	ADD $16, R3
-	SUB $2, R5
-	CMP $2, R5
-	BGE rows27
-
-rowsDone28:
-	CMP $1, R5
-	BLT rowsDone30
-
-rows29:
-	VLD1R (R3), [V10.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc400 // fmaxnm v0.2d, v0.2d, v11.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc421 // fmaxnm v1.2d, v1.2d, v11.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc442 // fmaxnm v2.2d, v2.2d, v11.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
-	WORD $0x4e6bc484 // fmaxnm v4.2d, v4.2d, v11.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows29
-
-rowsDone30:
-	WORD $0x4e65c400 // fmaxnm v0.2d, v0.2d, v5.2d
-	WORD $0x4e66c421 // fmaxnm v1.2d, v1.2d, v6.2d
-	WORD $0x4e67c442 // fmaxnm v2.2d, v2.2d, v7.2d
-	WORD $0x4e68c463 // fmaxnm v3.2d, v3.2d, v8.2d
-	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R3), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R3), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R3), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	FMOVQ F4, 64(R3)
-	ADD $80, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width6_6:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-	CMP $2, R5
-	BLT rowsDone32
-
-rows31:
-	VLD1R (R3), [V12.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	FMOVQ 80(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
-	ADD R6, R4
-	FMOVD 8(R3), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
-	FMOVQ 80(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
-	ADD R6, R4
-	ADD $16, R3
-	SUB $2, R5
-	CMP $2, R5
-	BGE rows31
-
-rowsDone32:
-	CMP $1, R5
-	BLT rowsDone34
-
-rows33:
-	VLD1R (R3), [V12.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	FMOVQ 80(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows33
-
-rowsDone34:
-	WORD $0x4e66c400 // fmaxnm v0.2d, v0.2d, v6.2d
-	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
-	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R3), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R3), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R3), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R3), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	FMOVQ F4, 64(R3)
-	FMOVQ F5, 80(R3)
-	ADD $96, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width8_5:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-
-rows35:
-	VLD1R (R3), [V8.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c442 // fmaxnm v2.2d, v2.2d, v9.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
-	FMOVQ 80(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4a5 // fmaxnm v5.2d, v5.2d, v9.2d
-	FMOVQ 96(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
-	FMOVQ 112(R4), F30
-	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
-	WORD $0x4e69c4e7 // fmaxnm v7.2d, v7.2d, v9.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows35
-
-rowsDone36:
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R3), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R3), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R3), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R3), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 96(R3), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 112(R3), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	FMOVQ F4, 64(R3)
-	FMOVQ F5, 80(R3)
-	FMOVQ F6, 96(R3)
-	FMOVQ F7, 112(R3)
-	ADD $128, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-	B covered3
-
-width12_4:
-	FMOVQ 64(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	MOVD R0, R3
-	MOVD table+8(FP), R4
-	ADD R2, R4
-	MOVD labels+24(FP), R5
-	MOVD pitch+32(FP), R6
-
-rows37:
-	VLD1R (R3), [V12.D2]
-	FMOVQ 0(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	FMOVQ 16(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FMOVQ 32(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	FMOVQ 48(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FMOVQ 64(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	FMOVQ 80(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
-	FMOVQ 96(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
-	FMOVQ 112(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
-	FMOVQ 128(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
-	FMOVQ 144(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
-	FMOVQ 160(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
-	FMOVQ 176(R4), F30
-	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
-	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
-	ADD R6, R4
-	ADD $8, R3
-	SUB $1, R5
-	CMP $1, R5
-	BGE rows37
-
-rowsDone38:
-	MOVD pitch+32(FP), R3
-	ADD R0, R3
-	ADD R2, R3
-	FMOVQ 0(R3), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R3), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R3), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R3), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R3), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R3), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 96(R3), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 112(R3), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ 128(R3), F30
-	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
-	FMOVQ 144(R3), F30
-	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
-	FMOVQ 160(R3), F30
-	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
-	FMOVQ 176(R3), F30
-	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	FMOVQ F4, 64(R3)
-	FMOVQ F5, 80(R3)
-	FMOVQ F6, 96(R3)
-	FMOVQ F7, 112(R3)
-	FMOVQ F8, 128(R3)
-	FMOVQ F9, 144(R3)
-	FMOVQ F10, 160(R3)
-	FMOVQ F11, 176(R3)
-	ADD $192, R2
-	MOVD pitch+32(FP), R17
-	CMP R17, R2
-	BLT choose2
-
-covered3:
-	MOVD pitch+32(FP), R17
-	ADD R17, R0
-	ADD $1, R1
-	MOVD steps+16(FP), R17
-	CMP R17, R1
-	BLT loop1
-	RET
-
-// func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-TEXT ·backtrace64NEON(SB), NOSPLIT, $0-48
-	MOVD $pool<>(SB), R19
-	MOVD $0, R0
-
-loop1:
-	MOVD steps+24(FP), R1
-	ADD $-1, R1
-	SUB R0, R1
-	MOVD $0, R2
-
-loop2:
-	MOVD R1, R3
-	MOVD $8, R17
-	MUL R17, R3
-	MOVD path+0(FP), R17
-	ADD R17, R3
-	MOVD 8(R3), R4
-	MOVD pitch+40(FP), R17
-	MUL R17, R4
-	MOVD into+16(FP), R17
-	ADD R17, R4
-	MOVD R1, R5
-	MOVD pitch+40(FP), R17
-	MUL R17, R5
-	MOVD delta+8(FP), R17
-	ADD R17, R5
-	FMOVQ 64(R19), F0
-	MOVD $0, R7
-
-choose4:
-	MOVD pitch+40(FP), R8
-	SUB R7, R8
-	CMP $192, R8
-	BGE width12_6
-	CMP $128, R8
-	BGE width8_7
-	CMP $96, R8
-	BGE width6_8
-	CMP $80, R8
-	BGE width5_9
-	CMP $64, R8
-	BGE width4_10
-	CMP $48, R8
-	BGE width3_11
-	CMP $32, R8
-	BGE width2_12
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $16, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width2_12:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $32, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width3_11:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $48, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width4_10:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e64c442 // fmaxnm v2.2d, v2.2d, v4.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $64, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width5_9:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
-	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $80, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width6_8:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	FMOVQ 80(R8), F6
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R9), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
-	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
-	WORD $0x4e66c463 // fmaxnm v3.2d, v3.2d, v6.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $96, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width8_7:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R9), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R9), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R9), F30
-	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
-	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
-	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
-	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
-	WORD $0x4e68c484 // fmaxnm v4.2d, v4.2d, v8.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e64c442 // fmaxnm v2.2d, v2.2d, v4.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $128, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-	B covered5
-
-width12_6:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
-	FMOVQ 128(R8), F9
-	FMOVQ 144(R8), F10
-	FMOVQ 160(R8), F11
-	FMOVQ 176(R8), F12
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R9), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R9), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R9), F30
-	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
-	FMOVQ 128(R9), F30
-	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
-	FMOVQ 144(R9), F30
-	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
-	FMOVQ 160(R9), F30
-	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
-	FMOVQ 176(R9), F30
-	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
-	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
-	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
-	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
-	WORD $0x4e6cc4c6 // fmaxnm v6.2d, v6.2d, v12.2d
-	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
-	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
-	WORD $0x4e66c463 // fmaxnm v3.2d, v3.2d, v6.2d
-	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
-	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	ADD $192, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose4
-
-covered5:
-	VEXT $8, V0.B16, V0.B16, V1.B16
-	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
-	MOVD $0, R7
-
-choose13:
-	MOVD pitch+40(FP), R8
-	SUB R7, R8
-	CMP $192, R8
-	BGE width12_15
-	CMP $128, R8
-	BGE width8_16
-	CMP $96, R8
-	BGE width6_17
-	CMP $80, R8
-	BGE width5_18
-	CMP $64, R8
-	BGE width4_19
-	CMP $48, R8
-	BGE width3_20
-	CMP $32, R8
-	BGE width2_21
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	CMP $0, R6
-	BEQ none22
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none22:
-	ADD $16, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width2_21:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none23
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none23:
-	ADD $32, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width3_20:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
-	VMOV V3.D[0], R10
-	LSL $4, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none24
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none24:
-	ADD $48, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width4_19:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
-	VMOV V3.D[0], R10
-	LSL $4, R10
-	ORR R10, R6
-	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
-	VMOV V4.D[0], R10
-	LSL $6, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none25
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none25:
-	ADD $64, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width5_18:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
-	VMOV V3.D[0], R10
-	LSL $4, R10
-	ORR R10, R6
-	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
-	VMOV V4.D[0], R10
-	LSL $6, R10
-	ORR R10, R6
-	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
-	VMOV V5.D[0], R10
-	LSL $8, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none26
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none26:
-	ADD $80, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width6_17:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	FMOVQ 80(R8), F6
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R9), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
-	VMOV V3.D[0], R10
-	LSL $4, R10
-	ORR R10, R6
-	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
-	VMOV V4.D[0], R10
-	LSL $6, R10
-	ORR R10, R6
-	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
-	VMOV V5.D[0], R10
-	LSL $8, R10
-	ORR R10, R6
-	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
-	VMOV V6.D[0], R10
-	LSL $10, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none27
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none27:
-	ADD $96, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width8_16:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R9), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R9), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R9), F30
-	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
-	VMOV V3.D[0], R10
-	LSL $4, R10
-	ORR R10, R6
-	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
-	VMOV V4.D[0], R10
-	LSL $6, R10
-	ORR R10, R6
-	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
-	VMOV V5.D[0], R10
-	LSL $8, R10
-	ORR R10, R6
-	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
-	VMOV V6.D[0], R10
-	LSL $10, R10
-	ORR R10, R6
-	WORD $0x4e60e4e7 // fcmeq v7.2d, v7.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
-	WORD $0x4ee7bce7 // addp v7.2d, v7.2d, v7.2d
-	VMOV V7.D[0], R10
-	LSL $12, R10
-	ORR R10, R6
-	WORD $0x4e60e508 // fcmeq v8.2d, v8.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
-	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
-	VMOV V8.D[0], R10
-	LSL $14, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none28
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none28:
-	ADD $128, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-	B covered14
-
-width12_15:
-	MOVD R5, R8
-	ADD R7, R8
-	FMOVQ 0(R8), F1
-	FMOVQ 16(R8), F2
-	FMOVQ 32(R8), F3
-	FMOVQ 48(R8), F4
-	FMOVQ 64(R8), F5
-	FMOVQ 80(R8), F6
-	FMOVQ 96(R8), F7
-	FMOVQ 112(R8), F8
-	FMOVQ 128(R8), F9
-	FMOVQ 144(R8), F10
-	FMOVQ 160(R8), F11
-	FMOVQ 176(R8), F12
-	MOVD R4, R9
-	ADD R7, R9
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R9), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R9), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R9), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R9), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R9), F30
-	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
-	FMOVQ 128(R9), F30
-	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
-	FMOVQ 144(R9), F30
-	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
-	FMOVQ 160(R9), F30
-	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
-	FMOVQ 176(R9), F30
-	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
-	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R6
-	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
-	VMOV V2.D[0], R10
-	LSL $2, R10
-	ORR R10, R6
-	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
-	VMOV V3.D[0], R10
-	LSL $4, R10
-	ORR R10, R6
-	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
-	VMOV V4.D[0], R10
-	LSL $6, R10
-	ORR R10, R6
-	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
-	VMOV V5.D[0], R10
-	LSL $8, R10
-	ORR R10, R6
-	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
-	VMOV V6.D[0], R10
-	LSL $10, R10
-	ORR R10, R6
-	WORD $0x4e60e4e7 // fcmeq v7.2d, v7.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
-	WORD $0x4ee7bce7 // addp v7.2d, v7.2d, v7.2d
-	VMOV V7.D[0], R10
-	LSL $12, R10
-	ORR R10, R6
-	WORD $0x4e60e508 // fcmeq v8.2d, v8.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
-	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
-	VMOV V8.D[0], R10
-	LSL $14, R10
-	ORR R10, R6
-	WORD $0x4e60e529 // fcmeq v9.2d, v9.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
-	WORD $0x4ee9bd29 // addp v9.2d, v9.2d, v9.2d
-	VMOV V9.D[0], R10
-	LSL $16, R10
-	ORR R10, R6
-	WORD $0x4e60e54a // fcmeq v10.2d, v10.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
-	WORD $0x4eeabd4a // addp v10.2d, v10.2d, v10.2d
-	VMOV V10.D[0], R10
-	LSL $18, R10
-	ORR R10, R6
-	WORD $0x4e60e56b // fcmeq v11.2d, v11.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
-	WORD $0x4eebbd6b // addp v11.2d, v11.2d, v11.2d
-	VMOV V11.D[0], R10
-	LSL $20, R10
-	ORR R10, R6
-	WORD $0x4e60e58c // fcmeq v12.2d, v12.2d, v0.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
-	WORD $0x4eecbd8c // addp v12.2d, v12.2d, v12.2d
-	VMOV V12.D[0], R10
-	LSL $22, R10
-	ORR R10, R6
-	CMP $0, R6
-	BEQ none29
-	RBIT R6, R6
-	CLZ R6, R6
-	LSR $3, R7
-	ADD R7, R6
-	B found3
-
-none29:
-	ADD $192, R7
-	MOVD pitch+40(FP), R17
-	CMP R17, R7
-	BLT choose13
-
-covered14:
-
-found3:
-	MOVD R6, 0(R3)
-	MOVD steps+24(FP), R17
-	ADD R17, R1
-	ADD $1, R2
-	MOVD runs+32(FP), R17
-	CMP R17, R2
-	BLT loop2
-	ADD $1, R0
-	MOVD steps+24(FP), R17
-	CMP R17, R0
-	BLT loop1
-	RET
-
-// func alpha64NEON(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
-TEXT ·alpha64NEON(SB), NOSPLIT, $0-96
-	MOVD $pool<>(SB), R19
-	MOVD $0, R0
-	MOVD $0, R1
-	MOVD alpha+0(FP), R2
-	MOVD ring+32(FP), R3
-	MOVD inverse+40(FP), R4
-	FMOVQ 144(R19), F0
-	FMOVQ F0, 0(R4)
-
-step2:
-	MOVD pitch+72(FP), R17
-	ADD R17, R1
-	FMOVQ 32(R19), F0
-	FMOVQ 144(R19), F1
-	MOVD $0, R4
-
-choose3:
-	MOVD pitch+72(FP), R5
-	SUB R4, R5
-	CMP $192, R5
-	BGE width12_5
-	CMP $128, R5
-	BGE width8_6
-	CMP $96, R5
-	BGE width6_7
-	CMP $80, R5
-	BGE width5_8
-	CMP $64, R5
-	BGE width4_9
-	CMP $48, R5
-	BGE width3_10
-	CMP $32, R5
-	BGE width2_11
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-	CMP $4, R7
-	BLT rowsDone13
-
-rows12:
-	VLD1R (R5), [V6.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V6.D2, V2.D2
-	ADD R8, R6
-	FMOVD 8(R5), F6
-	VDUP V6.D[0], V6.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V6.D2, V3.D2
-	ADD R8, R6
-	FMOVD 16(R5), F6
-	VDUP V6.D[0], V6.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V6.D2, V4.D2
-	ADD R8, R6
-	FMOVD 24(R5), F6
-	VDUP V6.D[0], V6.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V6.D2, V5.D2
-	ADD R8, R6
-	ADD $32, R5
-	SUB $4, R7
-	CMP $4, R7
-	BGE rows12
-
-rowsDone13:
-	CMP $1, R7
-	BLT rowsDone15
-
-rows14:
-	VLD1R (R5), [V6.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V6.D2, V2.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows14
-
-rowsDone15:
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F6
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	FMOVQ 80(R19), F7
-	FMOVQ 0(R6), F30
-	WORD $0x4efed4e7 // fsub v7.2d, v7.2d, v30.2d
-	WORD $0x4e62c4e7 // fmaxnm v7.2d, v7.2d, v2.2d
-	WORD $0x4ee7c421 // fminnm v1.2d, v1.2d, v7.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $16, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width2_11:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-	CMP $4, R7
-	BLT rowsDone17
-
-rows16:
-	VLD1R (R5), [V10.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	ADD R8, R6
-	FMOVD 8(R5), F10
-	VDUP V10.D[0], V10.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V5.D2
-	ADD R8, R6
-	FMOVD 16(R5), F10
-	VDUP V10.D[0], V10.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V6.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V7.D2
-	ADD R8, R6
-	FMOVD 24(R5), F10
-	VDUP V10.D[0], V10.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V8.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V9.D2
-	ADD R8, R6
-	ADD $32, R5
-	SUB $4, R7
-	CMP $4, R7
-	BGE rows16
-
-rowsDone17:
-	CMP $1, R7
-	BLT rowsDone19
-
-rows18:
-	VLD1R (R5), [V10.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows18
-
-rowsDone19:
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F10
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 0(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e62c56b // fmaxnm v11.2d, v11.2d, v2.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 16(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e63c56b // fmaxnm v11.2d, v11.2d, v3.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $32, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width3_10:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	VMOV V2.B16, V10.B16
-	VMOV V2.B16, V11.B16
-	VMOV V2.B16, V12.B16
-	VMOV V2.B16, V13.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-	CMP $4, R7
-	BLT rowsDone21
-
-rows20:
-	VLD1R (R5), [V14.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V4.D2
-	ADD R8, R6
-	FMOVD 8(R5), F14
-	VDUP V14.D[0], V14.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V5.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V6.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V7.D2
-	ADD R8, R6
-	FMOVD 16(R5), F14
-	VDUP V14.D[0], V14.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V8.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V9.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V10.D2
-	ADD R8, R6
-	FMOVD 24(R5), F14
-	VDUP V14.D[0], V14.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V11.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V12.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V13.D2
-	ADD R8, R6
-	ADD $32, R5
-	SUB $4, R7
-	CMP $4, R7
-	BGE rows20
-
-rowsDone21:
-	CMP $1, R7
-	BLT rowsDone23
-
-rows22:
-	VLD1R (R5), [V14.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V4.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows22
-
-rowsDone23:
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F14
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e62c5ef // fmaxnm v15.2d, v15.2d, v2.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 16(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e63c5ef // fmaxnm v15.2d, v15.2d, v3.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 32(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e64c5ef // fmaxnm v15.2d, v15.2d, v4.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	FMOVQ F4, 32(R8)
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $48, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width4_9:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-	CMP $2, R7
-	BLT rowsDone25
-
-rows24:
-	VLD1R (R5), [V10.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V5.D2
-	ADD R8, R6
-	FMOVD 8(R5), F10
-	VDUP V10.D[0], V10.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V6.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V7.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V8.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V9.D2
-	ADD R8, R6
-	ADD $16, R5
-	SUB $2, R7
-	CMP $2, R7
-	BGE rows24
-
-rowsDone25:
-	CMP $1, R7
-	BLT rowsDone27
-
-rows26:
-	VLD1R (R5), [V10.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V5.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows26
-
-rowsDone27:
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F10
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 0(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e62c56b // fmaxnm v11.2d, v11.2d, v2.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 16(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e63c56b // fmaxnm v11.2d, v11.2d, v3.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 32(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e64c56b // fmaxnm v11.2d, v11.2d, v4.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 48(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e65c56b // fmaxnm v11.2d, v11.2d, v5.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	FMOVQ F4, 32(R8)
-	FMOVQ F5, 48(R8)
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $64, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width5_8:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	VMOV V2.B16, V10.B16
-	VMOV V2.B16, V11.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-	CMP $2, R7
-	BLT rowsDone29
-
-rows28:
-	VLD1R (R5), [V12.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	ADD R8, R6
-	FMOVD 8(R5), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V11.D2
-	ADD R8, R6
-	ADD $16, R5
-	SUB $2, R7
-	CMP $2, R7
-	BGE rows28
-
-rowsDone29:
-	CMP $1, R7
-	BLT rowsDone31
-
-rows30:
-	VLD1R (R5), [V12.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows30
-
-rowsDone31:
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
-	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F12
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FMOVQ 80(R19), F13
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
-	WORD $0x4e62c5ad // fmaxnm v13.2d, v13.2d, v2.2d
-	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
-	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
-	FMOVQ 80(R19), F13
-	FMOVQ 16(R6), F30
-	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
-	WORD $0x4e63c5ad // fmaxnm v13.2d, v13.2d, v3.2d
-	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	FMOVQ 80(R19), F13
-	FMOVQ 32(R6), F30
-	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
-	WORD $0x4e64c5ad // fmaxnm v13.2d, v13.2d, v4.2d
-	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
-	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
-	FMOVQ 80(R19), F13
-	FMOVQ 48(R6), F30
-	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
-	WORD $0x4e65c5ad // fmaxnm v13.2d, v13.2d, v5.2d
-	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	FMOVQ 80(R19), F13
-	FMOVQ 64(R6), F30
-	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
-	WORD $0x4e66c5ad // fmaxnm v13.2d, v13.2d, v6.2d
-	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	FMOVQ F4, 32(R8)
-	FMOVQ F5, 48(R8)
-	FMOVQ F6, 64(R8)
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $80, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width6_7:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	VMOV V2.B16, V10.B16
-	VMOV V2.B16, V11.B16
-	VMOV V2.B16, V12.B16
-	VMOV V2.B16, V13.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-	CMP $2, R7
-	BLT rowsDone33
-
-rows32:
-	VLD1R (R5), [V14.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V14.D2, V5.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V14.D2, V6.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V14.D2, V7.D2
-	ADD R8, R6
-	FMOVD 8(R5), F14
-	VDUP V14.D[0], V14.D2
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V8.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V9.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V10.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V14.D2, V11.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V14.D2, V12.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V14.D2, V13.D2
-	ADD R8, R6
-	ADD $16, R5
-	SUB $2, R7
-	CMP $2, R7
-	BGE rows32
-
-rowsDone33:
-	CMP $1, R7
-	BLT rowsDone35
-
-rows34:
-	VLD1R (R5), [V14.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V14.D2, V5.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V14.D2, V6.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V14.D2, V7.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows34
-
-rowsDone35:
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F14
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e62c5ef // fmaxnm v15.2d, v15.2d, v2.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 16(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e63c5ef // fmaxnm v15.2d, v15.2d, v3.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 32(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e64c5ef // fmaxnm v15.2d, v15.2d, v4.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 48(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e65c5ef // fmaxnm v15.2d, v15.2d, v5.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 64(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e66c5ef // fmaxnm v15.2d, v15.2d, v6.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 80(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e67c5ef // fmaxnm v15.2d, v15.2d, v7.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 80(R7), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	FMOVQ F4, 32(R8)
-	FMOVQ F5, 48(R8)
-	FMOVQ F6, 64(R8)
-	FMOVQ F7, 80(R8)
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $96, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width8_6:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-
-rows36:
-	VLD1R (R5), [V10.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V5.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V10.D2, V6.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V10.D2, V7.D2
-	FMOVQ 96(R6), F30
-	VFMLA V30.D2, V10.D2, V8.D2
-	FMOVQ 112(R6), F30
-	VFMLA V30.D2, V10.D2, V9.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows36
-
-rowsDone37:
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F10
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 0(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e62c56b // fmaxnm v11.2d, v11.2d, v2.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 16(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e63c56b // fmaxnm v11.2d, v11.2d, v3.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 32(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e64c56b // fmaxnm v11.2d, v11.2d, v4.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 48(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e65c56b // fmaxnm v11.2d, v11.2d, v5.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 64(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e66c56b // fmaxnm v11.2d, v11.2d, v6.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 80(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e67c56b // fmaxnm v11.2d, v11.2d, v7.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 96(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e68c56b // fmaxnm v11.2d, v11.2d, v8.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	FMOVQ 80(R19), F11
-	FMOVQ 112(R6), F30
-	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
-	WORD $0x4e69c56b // fmaxnm v11.2d, v11.2d, v9.2d
-	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 80(R7), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 96(R7), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	FMOVQ 112(R7), F30
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	FMOVQ F4, 32(R8)
-	FMOVQ F5, 48(R8)
-	FMOVQ F6, 64(R8)
-	FMOVQ F7, 80(R8)
-	FMOVQ F8, 96(R8)
-	FMOVQ F9, 112(R8)
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $128, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-	B covered4
-
-width12_5:
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
-	VMOV V2.B16, V10.B16
-	VMOV V2.B16, V11.B16
-	VMOV V2.B16, V12.B16
-	VMOV V2.B16, V13.B16
-	MOVD R2, R5
-	MOVD table+48(FP), R6
-	ADD R4, R6
-	MOVD labels+64(FP), R7
-	MOVD pitch+72(FP), R8
-
-rows38:
-	VLD1R (R5), [V14.D2]
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V14.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V14.D2, V3.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V14.D2, V4.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V14.D2, V5.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V14.D2, V6.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V14.D2, V7.D2
-	FMOVQ 96(R6), F30
-	VFMLA V30.D2, V14.D2, V8.D2
-	FMOVQ 112(R6), F30
-	VFMLA V30.D2, V14.D2, V9.D2
-	FMOVQ 128(R6), F30
-	VFMLA V30.D2, V14.D2, V10.D2
-	FMOVQ 144(R6), F30
-	VFMLA V30.D2, V14.D2, V11.D2
-	FMOVQ 160(R6), F30
-	VFMLA V30.D2, V14.D2, V12.D2
-	FMOVQ 176(R6), F30
-	VFMLA V30.D2, V14.D2, V13.D2
-	ADD R8, R6
-	ADD $8, R5
-	SUB $1, R7
-	CMP $1, R7
-	BGE rows38
-
-rowsDone39:
-	MOVD inverse+40(FP), R5
-	FMOVQ 0(R5), F14
-	MOVD u+16(FP), R6
-	ADD R1, R6
-	ADD R4, R6
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e62c5ef // fmaxnm v15.2d, v15.2d, v2.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 16(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e63c5ef // fmaxnm v15.2d, v15.2d, v3.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 32(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e64c5ef // fmaxnm v15.2d, v15.2d, v4.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 48(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e65c5ef // fmaxnm v15.2d, v15.2d, v5.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 64(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e66c5ef // fmaxnm v15.2d, v15.2d, v6.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 80(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e67c5ef // fmaxnm v15.2d, v15.2d, v7.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 96(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e68c5ef // fmaxnm v15.2d, v15.2d, v8.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 112(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e69c5ef // fmaxnm v15.2d, v15.2d, v9.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 128(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e6ac5ef // fmaxnm v15.2d, v15.2d, v10.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 144(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e6bc5ef // fmaxnm v15.2d, v15.2d, v11.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 160(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e6cc5ef // fmaxnm v15.2d, v15.2d, v12.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
-	FMOVQ 80(R19), F15
-	FMOVQ 176(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	WORD $0x4e6dc5ef // fmaxnm v15.2d, v15.2d, v13.2d
-	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
-	MOVD e+8(FP), R7
-	ADD R1, R7
-	ADD R4, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 80(R7), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 96(R7), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	FMOVQ 112(R7), F30
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	FMOVQ 128(R7), F30
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	FMOVQ 144(R7), F30
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	FMOVQ 160(R7), F30
-	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
-	FMOVQ 176(R7), F30
-	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
-	MOVD R3, R8
-	ADD R4, R8
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
-	FMOVQ F4, 32(R8)
-	FMOVQ F5, 48(R8)
-	FMOVQ F6, 64(R8)
-	FMOVQ F7, 80(R8)
-	FMOVQ F8, 96(R8)
-	FMOVQ F9, 112(R8)
-	FMOVQ F10, 128(R8)
-	FMOVQ F11, 144(R8)
-	FMOVQ F12, 160(R8)
-	FMOVQ F13, 176(R8)
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	ADD $192, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose3
-
-covered4:
-	VEXT $8, V0.B16, V0.B16, V2.B16
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4ee0c421 // fminnm v1.2d, v1.2d, v0.2d
-	FMOVD floor+80(FP), F2
-	VDUP V2.D[0], V2.D2
-	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	FMOVQ 48(R19), F30
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
-	VMOV V1.D[0], R4
-	CMP $0, R4
-	BNE stop1
-	ADD $1, R0
-	MOVD R0, R5
-	MOVD $8, R17
-	MUL R17, R5
-	MOVD scale+24(FP), R17
-	ADD R17, R5
-	FMOVD F0, 0(R5)
-	FMOVQ 144(R19), F3
-	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
-	MOVD inverse+40(FP), R6
-	FMOVQ F3, 0(R6)
-	MOVD alpha+0(FP), R7
-	ADD R1, R7
-	MOVD e+8(FP), R8
-	ADD R1, R8
-	MOVD $0, R9
-
-loop40:
-	ADD R9, R3, R16
-	FMOVQ 0(R16), F30
-	WORD $0x6e7edc64 // fmul v4.2d, v3.2d, v30.2d
-	ADD R9, R7, R16
-	FMOVQ F4, 0(R16)
-	ADD R9, R8, R16
-	FMOVQ 0(R16), F30
-	WORD $0x6e7edc64 // fmul v4.2d, v3.2d, v30.2d
-	ADD R9, R8, R16
-	FMOVQ F4, 0(R16)
-	ADD $16, R9
-	MOVD pitch+72(FP), R17
-	CMP R17, R9
-	BLT loop40
-	MOVD R3, R2
-	MOVD ring+32(FP), R4
-	MOVD ring+32(FP), R17
-	ADD R17, R4
-	MOVD pitch+72(FP), R17
-	ADD R17, R4
-	SUB R3, R4
-	MOVD R4, R3
-	MOVD steps+56(FP), R17
-	CMP R17, R0
-	BLT step2
-
-stop1:
-	MOVD R0, ret+88(FP)
-	RET
-
-// func beta64NEON(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
-TEXT ·beta64NEON(SB), NOSPLIT, $0-56
-	MOVD $pool<>(SB), R19
-	MOVD beta+0(FP), R0
-	MOVD e+8(FP), R1
-	MOVD ring+16(FP), R2
-	MOVD ring+16(FP), R3
-	MOVD pitch+48(FP), R17
-	ADD R17, R3
-	MOVD $0, R4
-
-loop1:
-	ADD R4, R0, R16
-	FMOVQ 0(R16), F0
-	ADD R4, R1, R16
-	FMOVQ 0(R16), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	ADD R4, R2, R16
-	FMOVQ F0, 0(R16)
-	ADD $16, R4
-	MOVD pitch+48(FP), R17
-	CMP R17, R4
-	BLT loop1
-	MOVD $0, R4
-
-loop2:
-	MOVD pitch+48(FP), R17
-	SUB R17, R0
-	MOVD pitch+48(FP), R17
-	SUB R17, R1
-	MOVD $0, R5
-
-choose3:
-	MOVD pitch+48(FP), R6
-	SUB R5, R6
-	CMP $192, R6
-	BGE width12_5
-	CMP $128, R6
-	BGE width8_6
-	CMP $96, R6
-	BGE width6_7
-	CMP $80, R6
-	BGE width5_8
-	CMP $64, R6
-	BGE width4_9
-	CMP $48, R6
-	BGE width3_10
-	CMP $32, R6
-	BGE width2_11
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-	CMP $4, R8
-	BLT rowsDone13
-
-rows12:
-	VLD1R (R6), [V4.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V4.D2, V0.D2
-	ADD R9, R7
-	FMOVD 8(R6), F4
-	VDUP V4.D[0], V4.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V4.D2, V1.D2
-	ADD R9, R7
-	FMOVD 16(R6), F4
-	VDUP V4.D[0], V4.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V4.D2, V2.D2
-	ADD R9, R7
-	FMOVD 24(R6), F4
-	VDUP V4.D[0], V4.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V4.D2, V3.D2
-	ADD R9, R7
-	ADD $32, R6
-	SUB $4, R8
-	CMP $4, R8
-	BGE rows12
-
-rowsDone13:
-	CMP $1, R8
-	BLT rowsDone15
-
-rows14:
-	VLD1R (R6), [V4.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V4.D2, V0.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows14
-
-rowsDone15:
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	ADD $16, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width2_11:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-	CMP $4, R8
-	BLT rowsDone17
-
-rows16:
-	VLD1R (R6), [V8.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	ADD R9, R7
-	FMOVD 8(R6), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	ADD R9, R7
-	FMOVD 16(R6), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	ADD R9, R7
-	FMOVD 24(R6), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V7.D2
-	ADD R9, R7
-	ADD $32, R6
-	SUB $4, R8
-	CMP $4, R8
-	BGE rows16
-
-rowsDone17:
-	CMP $1, R8
-	BLT rowsDone19
-
-rows18:
-	VLD1R (R6), [V8.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows18
-
-rowsDone19:
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	ADD $32, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width3_10:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-	CMP $4, R8
-	BLT rowsDone21
-
-rows20:
-	VLD1R (R6), [V12.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	ADD R9, R7
-	FMOVD 8(R6), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	ADD R9, R7
-	FMOVD 16(R6), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	ADD R9, R7
-	FMOVD 24(R6), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V11.D2
-	ADD R9, R7
-	ADD $32, R6
-	SUB $4, R8
-	CMP $4, R8
-	BGE rows20
-
-rowsDone21:
-	CMP $1, R8
-	BLT rowsDone23
-
-rows22:
-	VLD1R (R6), [V12.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows22
-
-rowsDone23:
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	ADD $48, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width4_9:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-	CMP $2, R8
-	BLT rowsDone25
-
-rows24:
-	VLD1R (R6), [V8.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	ADD R9, R7
-	FMOVD 8(R6), F8
-	VDUP V8.D[0], V8.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V8.D2, V7.D2
-	ADD R9, R7
-	ADD $16, R6
-	SUB $2, R8
-	CMP $2, R8
-	BGE rows24
-
-rowsDone25:
-	CMP $1, R8
-	BLT rowsDone27
-
-rows26:
-	VLD1R (R6), [V8.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows26
-
-rowsDone27:
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
-	ADD $64, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width5_8:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-	CMP $2, R8
-	BLT rowsDone29
-
-rows28:
-	VLD1R (R6), [V10.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V10.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V10.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	ADD R9, R7
-	FMOVD 8(R6), F10
-	VDUP V10.D[0], V10.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V10.D2, V5.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V10.D2, V6.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V10.D2, V7.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V10.D2, V8.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V10.D2, V9.D2
-	ADD R9, R7
-	ADD $16, R6
-	SUB $2, R8
-	CMP $2, R8
-	BGE rows28
-
-rowsDone29:
-	CMP $1, R8
-	BLT rowsDone31
-
-rows30:
-	VLD1R (R6), [V10.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V10.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V10.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows30
-
-rowsDone31:
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
-	FMOVQ F4, 64(R8)
-	ADD $80, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width6_7:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-	CMP $2, R8
-	BLT rowsDone33
-
-rows32:
-	VLD1R (R6), [V12.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R7), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	ADD R9, R7
-	FMOVD 8(R6), F12
-	VDUP V12.D[0], V12.D2
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 80(R7), F30
-	VFMLA V30.D2, V12.D2, V11.D2
-	ADD R9, R7
-	ADD $16, R6
-	SUB $2, R8
-	CMP $2, R8
-	BGE rows32
-
-rowsDone33:
-	CMP $1, R8
-	BLT rowsDone35
-
-rows34:
-	VLD1R (R6), [V12.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R7), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows34
-
-rowsDone35:
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
-	FMOVQ F4, 64(R8)
-	FMOVQ F5, 80(R8)
-	ADD $96, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width8_6:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-
-rows36:
-	VLD1R (R6), [V8.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 80(R7), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	FMOVQ 96(R7), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 112(R7), F30
-	VFMLA V30.D2, V8.D2, V7.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows36
-
-rowsDone37:
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 96(R7), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 112(R7), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
-	FMOVQ F4, 64(R8)
-	FMOVQ F5, 80(R8)
-	FMOVQ F6, 96(R8)
-	FMOVQ F7, 112(R8)
-	ADD $128, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-	B covered4
-
-width12_5:
-	FMOVQ 32(R19), F0
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	MOVD R2, R6
-	MOVD table+24(FP), R7
-	ADD R5, R7
-	MOVD labels+40(FP), R8
-	MOVD pitch+48(FP), R9
-
-rows38:
-	VLD1R (R6), [V12.D2]
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R7), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R7), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R7), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	FMOVQ 96(R7), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 112(R7), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 128(R7), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	FMOVQ 144(R7), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 160(R7), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 176(R7), F30
-	VFMLA V30.D2, V12.D2, V11.D2
-	ADD R9, R7
-	ADD $8, R6
-	SUB $1, R8
-	CMP $1, R8
-	BGE rows38
-
-rowsDone39:
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
-	FMOVQ F8, 128(R6)
-	FMOVQ F9, 144(R6)
-	FMOVQ F10, 160(R6)
-	FMOVQ F11, 176(R6)
-	MOVD R1, R7
-	ADD R5, R7
-	FMOVQ 0(R7), F30
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R7), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R7), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R7), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R7), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 96(R7), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 112(R7), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 128(R7), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	FMOVQ 144(R7), F30
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	FMOVQ 160(R7), F30
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	FMOVQ 176(R7), F30
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	MOVD R3, R8
-	ADD R5, R8
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
-	FMOVQ F4, 64(R8)
-	FMOVQ F5, 80(R8)
-	FMOVQ F6, 96(R8)
-	FMOVQ F7, 112(R8)
-	FMOVQ F8, 128(R8)
-	FMOVQ F9, 144(R8)
-	FMOVQ F10, 160(R8)
-	FMOVQ F11, 176(R8)
-	ADD $192, R5
-	MOVD pitch+48(FP), R17
-	CMP R17, R5
-	BLT choose3
-
-covered4:
-	MOVD R3, R2
-	MOVD ring+16(FP), R5
-	MOVD ring+16(FP), R17
-	ADD R17, R5
-	MOVD pitch+48(FP), R17
-	ADD R17, R5
-	SUB R3, R5
-	MOVD R5, R3
-	ADD $1, R4
-	MOVD steps+32(FP), R17
-	CMP R17, R4
-	BLT loop2
-	RET
-
 // func alphaStar64NEON(star unsafe.Pointer, alpha unsafe.Pointer, beta unsafe.Pointer, e unsafe.Pointer, c unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 TEXT ·alphaStar64NEON(SB), NOSPLIT, $0-72
 	MOVD $pool<>(SB), R19
@@ -4485,27 +85,31 @@ loop1:
 	ADD R0, R2
 	MOVD pitch+64(FP), R17
 	ADD R17, R0
-	FMOVQ 32(R19), F0
+	FMOVQ 0(R19), F0
 	MOVD $0, R3
 
 choose2:
 	MOVD pitch+64(FP), R4
 	SUB R3, R4
+	CMP $384, R4
+	BGE width24_4
+	CMP $256, R4
+	BGE width16_5
 	CMP $192, R4
-	BGE width12_4
+	BGE width12_6
 	CMP $128, R4
-	BGE width8_5
+	BGE width8_7
 	CMP $96, R4
-	BGE width6_6
+	BGE width6_8
 	CMP $80, R4
-	BGE width5_7
+	BGE width5_9
 	CMP $64, R4
-	BGE width4_8
+	BGE width4_10
 	CMP $48, R4
-	BGE width3_9
+	BGE width3_11
 	CMP $32, R4
-	BGE width2_10
-	FMOVQ 32(R19), F1
+	BGE width2_12
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -4515,35 +119,6 @@ choose2:
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
 	CMP $4, R6
-	BLT rowsDone12
-
-rows11:
-	VLD1R (R4), [V5.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V1.D2
-	ADD R7, R5
-	FMOVD 8(R4), F5
-	VDUP V5.D[0], V5.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V2.D2
-	ADD R7, R5
-	FMOVD 16(R4), F5
-	VDUP V5.D[0], V5.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V3.D2
-	ADD R7, R5
-	FMOVD 24(R4), F5
-	VDUP V5.D[0], V5.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V4.D2
-	ADD R7, R5
-	ADD $32, R4
-	SUB $4, R6
-	CMP $4, R6
-	BGE rows11
-
-rowsDone12:
-	CMP $1, R6
 	BLT rowsDone14
 
 rows13:
@@ -4551,12 +126,41 @@ rows13:
 	FMOVQ 0(R5), F30
 	VFMLA V30.D2, V5.D2, V1.D2
 	ADD R7, R5
-	ADD $8, R4
-	SUB $1, R6
-	CMP $1, R6
+	ADD $8, R4, R16
+	VLD1R (R16), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V2.D2
+	ADD R7, R5
+	ADD $16, R4, R16
+	VLD1R (R16), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V3.D2
+	ADD R7, R5
+	ADD $24, R4, R16
+	VLD1R (R16), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V4.D2
+	ADD R7, R5
+	ADD $32, R4
+	SUB $4, R6
+	CMP $4, R6
 	BGE rows13
 
 rowsDone14:
+	CMP $1, R6
+	BLT rowsDone16
+
+rows15:
+	VLD1R (R4), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	ADD R7, R5
+	ADD $8, R4
+	SUB $1, R6
+	CMP $1, R6
+	BGE rows15
+
+rowsDone16:
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -4590,8 +194,8 @@ rowsDone14:
 	BLT choose2
 	B covered3
 
-width2_10:
-	FMOVQ 32(R19), F1
+width2_12:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -4605,58 +209,53 @@ width2_10:
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
 	CMP $4, R6
-	BLT rowsDone16
-
-rows15:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	ADD R7, R5
-	FMOVD 8(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	ADD R7, R5
-	FMOVD 16(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	ADD R7, R5
-	FMOVD 24(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V8.D2
-	ADD R7, R5
-	ADD $32, R4
-	SUB $4, R6
-	CMP $4, R6
-	BGE rows15
-
-rowsDone16:
-	CMP $1, R6
 	BLT rowsDone18
 
 rows17:
 	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V1.D2
+	VFMLA V12.D2, V9.D2, V2.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V3.D2
+	VFMLA V12.D2, V9.D2, V4.D2
+	ADD R7, R5
+	ADD $16, R4, R16
+	VLD1R (R16), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V5.D2
+	VFMLA V12.D2, V9.D2, V6.D2
+	ADD R7, R5
+	ADD $24, R4, R16
+	VLD1R (R16), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V7.D2
+	VFMLA V12.D2, V9.D2, V8.D2
+	ADD R7, R5
+	ADD $32, R4
+	SUB $4, R6
+	CMP $4, R6
+	BGE rows17
+
+rowsDone18:
+	CMP $1, R6
+	BLT rowsDone20
+
+rows19:
+	VLD1R (R4), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V1.D2
+	VFMLA V12.D2, V9.D2, V2.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows17
+	BGE rows19
 
-rowsDone18:
+rowsDone20:
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -4666,10 +265,9 @@ rowsDone18:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R4), (F9, F10)
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -4690,10 +288,9 @@ rowsDone18:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R5), (F9, F10)
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD $32, R3
@@ -4702,8 +299,8 @@ rowsDone18:
 	BLT choose2
 	B covered3
 
-width3_9:
-	FMOVQ 32(R19), F1
+width3_11:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -4721,68 +318,63 @@ width3_9:
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
 	CMP $4, R6
-	BLT rowsDone20
+	BLT rowsDone22
 
-rows19:
+rows21:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
-	FMOVD 8(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
+	ADD $8, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V4.D2
+	VFMLA V16.D2, V13.D2, V5.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
-	FMOVD 16(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V7.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V8.D2
+	ADD $16, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V7.D2
+	VFMLA V16.D2, V13.D2, V8.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V9.D2
 	ADD R7, R5
-	FMOVD 24(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V10.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V11.D2
+	ADD $24, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V10.D2
+	VFMLA V16.D2, V13.D2, V11.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $32, R4
 	SUB $4, R6
 	CMP $4, R6
-	BGE rows19
+	BGE rows21
 
-rowsDone20:
+rowsDone22:
 	CMP $1, R6
-	BLT rowsDone22
+	BLT rowsDone24
 
-rows21:
+rows23:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows21
+	BGE rows23
 
-rowsDone22:
+rowsDone24:
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -4795,10 +387,9 @@ rowsDone22:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R4), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
 	FMOVQ 32(R4), F30
 	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	MOVD c+32(FP), R5
@@ -4825,10 +416,9 @@ rowsDone22:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R5), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
 	FMOVQ 32(R5), F30
 	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -4840,8 +430,8 @@ rowsDone22:
 	BLT choose2
 	B covered3
 
-width4_8:
-	FMOVQ 32(R19), F1
+width4_10:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -4849,62 +439,90 @@ width4_8:
 	VMOV V1.B16, V6.B16
 	VMOV V1.B16, V7.B16
 	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
 	MOVD R2, R4
 	MOVD table+40(FP), R5
 	ADD R3, R5
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
-	CMP $2, R6
-	BLT rowsDone24
-
-rows23:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	ADD R7, R5
-	FMOVD 8(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V8.D2
-	ADD R7, R5
-	ADD $16, R4
-	SUB $2, R6
-	CMP $2, R6
-	BGE rows23
-
-rowsDone24:
-	CMP $1, R6
+	CMP $4, R6
 	BLT rowsDone26
 
 rows25:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
+	ADD R7, R5
+	ADD $16, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V9.D2
+	VFMLA V20.D2, V17.D2, V10.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V11.D2
+	VFMLA V20.D2, V17.D2, V12.D2
+	ADD R7, R5
+	ADD $24, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V13.D2
+	VFMLA V20.D2, V17.D2, V14.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V15.D2
+	VFMLA V20.D2, V17.D2, V16.D2
+	ADD R7, R5
+	ADD $32, R4
+	SUB $4, R6
+	CMP $4, R6
+	BGE rows25
+
+rowsDone26:
+	CMP $1, R6
+	BLT rowsDone28
+
+rows27:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows25
+	BGE rows27
 
-rowsDone26:
+rowsDone28:
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -4912,32 +530,30 @@ rowsDone26:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R4), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R4), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R4), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R4), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
 	MOVD alpha+8(FP), R6
 	ADD R0, R6
 	ADD R3, R6
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R5), F17
 	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F9
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F17
 	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F9
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F17
 	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F9
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F17
 	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V9.D2, V4.D2
+	VFMLA V30.D2, V17.D2, V4.D2
 	MOVD star+0(FP), R4
 	ADD R0, R4
 	ADD R3, R4
@@ -4948,14 +564,12 @@ rowsDone26:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R5), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -4966,8 +580,8 @@ rowsDone26:
 	BLT choose2
 	B covered3
 
-width5_7:
-	FMOVQ 32(R19), F1
+width5_9:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -4983,62 +597,56 @@ width5_7:
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
 	CMP $2, R6
-	BLT rowsDone28
+	BLT rowsDone30
 
-rows27:
+rows29:
 	VLD1R (R4), [V11.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V11.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V11.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V11.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V11.D2, V4.D2
+	FLDPQ 0(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V1.D2
+	VFMLA V14.D2, V11.D2, V2.D2
+	FLDPQ 32(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V3.D2
+	VFMLA V14.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
-	FMOVD 8(R4), F11
-	VDUP V11.D[0], V11.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V11.D2, V6.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V11.D2, V7.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V11.D2, V8.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V11.D2, V9.D2
+	ADD $8, R4, R16
+	VLD1R (R16), [V11.D2]
+	FLDPQ 0(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V6.D2
+	VFMLA V14.D2, V11.D2, V7.D2
+	FLDPQ 32(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V8.D2
+	VFMLA V14.D2, V11.D2, V9.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V10.D2
 	ADD R7, R5
 	ADD $16, R4
 	SUB $2, R6
 	CMP $2, R6
-	BGE rows27
+	BGE rows29
 
-rowsDone28:
+rowsDone30:
 	CMP $1, R6
-	BLT rowsDone30
+	BLT rowsDone32
 
-rows29:
+rows31:
 	VLD1R (R4), [V11.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V11.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V11.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V11.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V11.D2, V4.D2
+	FLDPQ 0(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V1.D2
+	VFMLA V14.D2, V11.D2, V2.D2
+	FLDPQ 32(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V3.D2
+	VFMLA V14.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows29
+	BGE rows31
 
-rowsDone30:
+rowsDone32:
 	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
@@ -5047,14 +655,12 @@ rowsDone30:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R4), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R4), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R4), (F11, F12)
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	FLDPQ 32(R4), (F11, F12)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	FMOVQ 64(R4), F30
 	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	MOVD c+32(FP), R5
@@ -5089,14 +695,12 @@ rowsDone30:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R5), (F11, F12)
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	FLDPQ 32(R5), (F11, F12)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	FMOVQ 64(R5), F30
 	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -5110,8 +714,8 @@ rowsDone30:
 	BLT choose2
 	B covered3
 
-width6_6:
-	FMOVQ 32(R19), F1
+width6_8:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5129,68 +733,59 @@ width6_6:
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
 	CMP $2, R6
-	BLT rowsDone32
-
-rows31:
-	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V6.D2
-	ADD R7, R5
-	FMOVD 8(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V7.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V8.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V9.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V10.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V11.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V12.D2
-	ADD R7, R5
-	ADD $16, R4
-	SUB $2, R6
-	CMP $2, R6
-	BGE rows31
-
-rowsDone32:
-	CMP $1, R6
 	BLT rowsDone34
 
 rows33:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V6.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V3.D2
+	VFMLA V16.D2, V13.D2, V4.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V5.D2
+	VFMLA V16.D2, V13.D2, V6.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V7.D2
+	VFMLA V16.D2, V13.D2, V8.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V9.D2
+	VFMLA V16.D2, V13.D2, V10.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V11.D2
+	VFMLA V16.D2, V13.D2, V12.D2
+	ADD R7, R5
+	ADD $16, R4
+	SUB $2, R6
+	CMP $2, R6
+	BGE rows33
+
+rowsDone34:
+	CMP $1, R6
+	BLT rowsDone36
+
+rows35:
+	VLD1R (R4), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V3.D2
+	VFMLA V16.D2, V13.D2, V4.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V5.D2
+	VFMLA V16.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows33
+	BGE rows35
 
-rowsDone34:
+rowsDone36:
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -5200,18 +795,15 @@ rowsDone34:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R4), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R4), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R4), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R4), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FLDPQ 0(R4), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R4), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R4), (F13, F14)
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -5248,18 +840,15 @@ rowsDone34:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FLDPQ 0(R5), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R5), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R5), (F13, F14)
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -5272,8 +861,8 @@ rowsDone34:
 	BLT choose2
 	B covered3
 
-width8_5:
-	FMOVQ 32(R19), F1
+width8_7:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5281,86 +870,135 @@ width8_5:
 	VMOV V1.B16, V6.B16
 	VMOV V1.B16, V7.B16
 	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
 	MOVD R2, R4
 	MOVD table+40(FP), R5
 	ADD R3, R5
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
+	CMP $2, R6
+	BLT rowsDone38
 
-rows35:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	FMOVQ 96(R5), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 112(R5), F30
-	VFMLA V30.D2, V9.D2, V8.D2
+rows37:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V9.D2
+	VFMLA V20.D2, V17.D2, V10.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V11.D2
+	VFMLA V20.D2, V17.D2, V12.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V13.D2
+	VFMLA V20.D2, V17.D2, V14.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V15.D2
+	VFMLA V20.D2, V17.D2, V16.D2
+	ADD R7, R5
+	ADD $16, R4
+	SUB $2, R6
+	CMP $2, R6
+	BGE rows37
+
+rowsDone38:
+	CMP $1, R6
+	BLT rowsDone40
+
+rows39:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows35
+	BGE rows39
 
-rowsDone36:
+rowsDone40:
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R4), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R4), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R4), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R4), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R4), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R4), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FLDPQ 0(R4), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R4), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R4), (F17, F18)
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R4), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
 	MOVD alpha+8(FP), R6
 	ADD R0, R6
 	ADD R3, R6
-	FMOVQ 0(R5), F9
+	FMOVQ 0(R5), F17
 	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F9
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F17
 	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F9
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F17
 	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F9
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F17
 	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	FMOVQ 64(R5), F9
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F17
 	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 80(R5), F9
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F17
 	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	FMOVQ 96(R5), F9
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F17
 	FMOVQ 96(R6), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 112(R5), F9
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F17
 	FMOVQ 112(R6), F30
-	VFMLA V30.D2, V9.D2, V8.D2
+	VFMLA V30.D2, V17.D2, V8.D2
 	MOVD star+0(FP), R4
 	ADD R0, R4
 	ADD R3, R4
@@ -5375,22 +1013,18 @@ rowsDone36:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R5), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R5), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R5), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R5), (F17, F18)
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R5), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -5405,8 +1039,8 @@ rowsDone36:
 	BLT choose2
 	B covered3
 
-width12_4:
-	FMOVQ 32(R19), F1
+width12_6:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5424,66 +1058,54 @@ width12_4:
 	MOVD labels+56(FP), R6
 	MOVD pitch+64(FP), R7
 
-rows37:
+rows41:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V6.D2
-	FMOVQ 96(R5), F30
-	VFMLA V30.D2, V13.D2, V7.D2
-	FMOVQ 112(R5), F30
-	VFMLA V30.D2, V13.D2, V8.D2
-	FMOVQ 128(R5), F30
-	VFMLA V30.D2, V13.D2, V9.D2
-	FMOVQ 144(R5), F30
-	VFMLA V30.D2, V13.D2, V10.D2
-	FMOVQ 160(R5), F30
-	VFMLA V30.D2, V13.D2, V11.D2
-	FMOVQ 176(R5), F30
-	VFMLA V30.D2, V13.D2, V12.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V3.D2
+	VFMLA V16.D2, V13.D2, V4.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V5.D2
+	VFMLA V16.D2, V13.D2, V6.D2
+	FLDPQ 96(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V7.D2
+	VFMLA V16.D2, V13.D2, V8.D2
+	FLDPQ 128(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V9.D2
+	VFMLA V16.D2, V13.D2, V10.D2
+	FLDPQ 160(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V11.D2
+	VFMLA V16.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows37
+	BGE rows41
 
-rowsDone38:
+rowsDone42:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FMOVQ 0(R4), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R4), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R4), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R4), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R4), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R4), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R4), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R4), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	FMOVQ 128(R4), F30
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	FMOVQ 144(R4), F30
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	FMOVQ 160(R4), F30
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	FMOVQ 176(R4), F30
-	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FLDPQ 0(R4), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R4), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R4), (F13, F14)
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FLDPQ 96(R4), (F13, F14)
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	FLDPQ 128(R4), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FLDPQ 160(R4), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -5544,30 +1166,24 @@ rowsDone38:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R5), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R5), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	FMOVQ 128(R5), F30
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	FMOVQ 144(R5), F30
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	FMOVQ 160(R5), F30
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	FMOVQ 176(R5), F30
-	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FLDPQ 0(R5), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R5), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R5), (F13, F14)
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FLDPQ 96(R5), (F13, F14)
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	FLDPQ 128(R5), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FLDPQ 160(R5), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -5584,6 +1200,500 @@ rowsDone38:
 	MOVD pitch+64(FP), R17
 	CMP R17, R3
 	BLT choose2
+	B covered3
+
+width16_5:
+	FMOVQ 0(R19), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
+	MOVD R2, R4
+	MOVD table+40(FP), R5
+	ADD R3, R5
+	MOVD labels+56(FP), R6
+	MOVD pitch+64(FP), R7
+
+rows43:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
+	FLDPQ 128(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V9.D2
+	VFMLA V20.D2, V17.D2, V10.D2
+	FLDPQ 160(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V11.D2
+	VFMLA V20.D2, V17.D2, V12.D2
+	FLDPQ 192(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V13.D2
+	VFMLA V20.D2, V17.D2, V14.D2
+	FLDPQ 224(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V15.D2
+	VFMLA V20.D2, V17.D2, V16.D2
+	ADD R7, R5
+	ADD $8, R4
+	SUB $1, R6
+	CMP $1, R6
+	BGE rows43
+
+rowsDone44:
+	MOVD e+24(FP), R4
+	ADD R0, R4
+	ADD R3, R4
+	FLDPQ 0(R4), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R4), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R4), (F17, F18)
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R4), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FLDPQ 128(R4), (F17, F18)
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	FLDPQ 160(R4), (F17, F18)
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FLDPQ 192(R4), (F17, F18)
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FLDPQ 224(R4), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	MOVD c+32(FP), R5
+	ADD R0, R5
+	ADD R3, R5
+	MOVD alpha+8(FP), R6
+	ADD R0, R6
+	ADD R3, R6
+	FMOVQ 0(R5), F17
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F17
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F17
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F17
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F17
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F17
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F17
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F17
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V17.D2, V8.D2
+	FMOVQ 128(R5), F17
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 144(R5), F17
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 160(R5), F17
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 176(R5), F17
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V17.D2, V12.D2
+	FMOVQ 192(R5), F17
+	FMOVQ 192(R6), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 208(R5), F17
+	FMOVQ 208(R6), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 224(R5), F17
+	FMOVQ 224(R6), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 240(R5), F17
+	FMOVQ 240(R6), F30
+	VFMLA V30.D2, V17.D2, V16.D2
+	MOVD star+0(FP), R4
+	ADD R0, R4
+	ADD R3, R4
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	FMOVQ F4, 48(R4)
+	FMOVQ F5, 64(R4)
+	FMOVQ F6, 80(R4)
+	FMOVQ F7, 96(R4)
+	FMOVQ F8, 112(R4)
+	FMOVQ F9, 128(R4)
+	FMOVQ F10, 144(R4)
+	FMOVQ F11, 160(R4)
+	FMOVQ F12, 176(R4)
+	FMOVQ F13, 192(R4)
+	FMOVQ F14, 208(R4)
+	FMOVQ F15, 224(R4)
+	FMOVQ F16, 240(R4)
+	MOVD beta+16(FP), R5
+	ADD R0, R5
+	ADD R3, R5
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R5), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R5), (F17, F18)
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R5), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FLDPQ 128(R5), (F17, F18)
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	FLDPQ 160(R5), (F17, F18)
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FLDPQ 192(R5), (F17, F18)
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FLDPQ 224(R5), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD $256, R3
+	MOVD pitch+64(FP), R17
+	CMP R17, R3
+	BLT choose2
+	B covered3
+
+width24_4:
+	FMOVQ 0(R19), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
+	VMOV V1.B16, V17.B16
+	VMOV V1.B16, V18.B16
+	VMOV V1.B16, V19.B16
+	VMOV V1.B16, V20.B16
+	VMOV V1.B16, V21.B16
+	VMOV V1.B16, V22.B16
+	VMOV V1.B16, V23.B16
+	VMOV V1.B16, V24.B16
+	MOVD R2, R4
+	MOVD table+40(FP), R5
+	ADD R3, R5
+	MOVD labels+56(FP), R6
+	MOVD pitch+64(FP), R7
+
+rows45:
+	VLD1R (R4), [V25.D2]
+	FLDPQ 0(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V1.D2
+	VFMLA V28.D2, V25.D2, V2.D2
+	FLDPQ 32(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V3.D2
+	VFMLA V28.D2, V25.D2, V4.D2
+	FLDPQ 64(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V5.D2
+	VFMLA V28.D2, V25.D2, V6.D2
+	FLDPQ 96(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V7.D2
+	VFMLA V28.D2, V25.D2, V8.D2
+	FLDPQ 128(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V9.D2
+	VFMLA V28.D2, V25.D2, V10.D2
+	FLDPQ 160(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V11.D2
+	VFMLA V28.D2, V25.D2, V12.D2
+	FLDPQ 192(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V13.D2
+	VFMLA V28.D2, V25.D2, V14.D2
+	FLDPQ 224(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V15.D2
+	VFMLA V28.D2, V25.D2, V16.D2
+	FLDPQ 256(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V17.D2
+	VFMLA V28.D2, V25.D2, V18.D2
+	FLDPQ 288(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V19.D2
+	VFMLA V28.D2, V25.D2, V20.D2
+	FLDPQ 320(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V21.D2
+	VFMLA V28.D2, V25.D2, V22.D2
+	FLDPQ 352(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V23.D2
+	VFMLA V28.D2, V25.D2, V24.D2
+	ADD R7, R5
+	ADD $8, R4
+	SUB $1, R6
+	CMP $1, R6
+	BGE rows45
+
+rowsDone46:
+	MOVD e+24(FP), R4
+	ADD R0, R4
+	ADD R3, R4
+	FLDPQ 0(R4), (F25, F26)
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	FLDPQ 32(R4), (F25, F26)
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	FLDPQ 64(R4), (F25, F26)
+	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
+	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
+	FLDPQ 96(R4), (F25, F26)
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	FLDPQ 128(R4), (F25, F26)
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	FLDPQ 160(R4), (F25, F26)
+	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
+	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
+	FLDPQ 192(R4), (F25, F26)
+	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
+	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
+	FLDPQ 224(R4), (F25, F26)
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
+	FLDPQ 256(R4), (F25, F26)
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	FLDPQ 288(R4), (F25, F26)
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	FLDPQ 320(R4), (F25, F26)
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	FLDPQ 352(R4), (F25, F26)
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	MOVD c+32(FP), R5
+	ADD R0, R5
+	ADD R3, R5
+	MOVD alpha+8(FP), R6
+	ADD R0, R6
+	ADD R3, R6
+	FMOVQ 0(R5), F25
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V25.D2, V1.D2
+	FMOVQ 16(R5), F25
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V25.D2, V2.D2
+	FMOVQ 32(R5), F25
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V25.D2, V3.D2
+	FMOVQ 48(R5), F25
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V25.D2, V4.D2
+	FMOVQ 64(R5), F25
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V25.D2, V5.D2
+	FMOVQ 80(R5), F25
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V25.D2, V6.D2
+	FMOVQ 96(R5), F25
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V25.D2, V7.D2
+	FMOVQ 112(R5), F25
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V25.D2, V8.D2
+	FMOVQ 128(R5), F25
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V25.D2, V9.D2
+	FMOVQ 144(R5), F25
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V25.D2, V10.D2
+	FMOVQ 160(R5), F25
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V25.D2, V11.D2
+	FMOVQ 176(R5), F25
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V25.D2, V12.D2
+	FMOVQ 192(R5), F25
+	FMOVQ 192(R6), F30
+	VFMLA V30.D2, V25.D2, V13.D2
+	FMOVQ 208(R5), F25
+	FMOVQ 208(R6), F30
+	VFMLA V30.D2, V25.D2, V14.D2
+	FMOVQ 224(R5), F25
+	FMOVQ 224(R6), F30
+	VFMLA V30.D2, V25.D2, V15.D2
+	FMOVQ 240(R5), F25
+	FMOVQ 240(R6), F30
+	VFMLA V30.D2, V25.D2, V16.D2
+	FMOVQ 256(R5), F25
+	FMOVQ 256(R6), F30
+	VFMLA V30.D2, V25.D2, V17.D2
+	FMOVQ 272(R5), F25
+	FMOVQ 272(R6), F30
+	VFMLA V30.D2, V25.D2, V18.D2
+	FMOVQ 288(R5), F25
+	FMOVQ 288(R6), F30
+	VFMLA V30.D2, V25.D2, V19.D2
+	FMOVQ 304(R5), F25
+	FMOVQ 304(R6), F30
+	VFMLA V30.D2, V25.D2, V20.D2
+	FMOVQ 320(R5), F25
+	FMOVQ 320(R6), F30
+	VFMLA V30.D2, V25.D2, V21.D2
+	FMOVQ 336(R5), F25
+	FMOVQ 336(R6), F30
+	VFMLA V30.D2, V25.D2, V22.D2
+	FMOVQ 352(R5), F25
+	FMOVQ 352(R6), F30
+	VFMLA V30.D2, V25.D2, V23.D2
+	FMOVQ 368(R5), F25
+	FMOVQ 368(R6), F30
+	VFMLA V30.D2, V25.D2, V24.D2
+	MOVD star+0(FP), R4
+	ADD R0, R4
+	ADD R3, R4
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	FMOVQ F4, 48(R4)
+	FMOVQ F5, 64(R4)
+	FMOVQ F6, 80(R4)
+	FMOVQ F7, 96(R4)
+	FMOVQ F8, 112(R4)
+	FMOVQ F9, 128(R4)
+	FMOVQ F10, 144(R4)
+	FMOVQ F11, 160(R4)
+	FMOVQ F12, 176(R4)
+	FMOVQ F13, 192(R4)
+	FMOVQ F14, 208(R4)
+	FMOVQ F15, 224(R4)
+	FMOVQ F16, 240(R4)
+	FMOVQ F17, 256(R4)
+	FMOVQ F18, 272(R4)
+	FMOVQ F19, 288(R4)
+	FMOVQ F20, 304(R4)
+	FMOVQ F21, 320(R4)
+	FMOVQ F22, 336(R4)
+	FMOVQ F23, 352(R4)
+	FMOVQ F24, 368(R4)
+	MOVD beta+16(FP), R5
+	ADD R0, R5
+	ADD R3, R5
+	FLDPQ 0(R5), (F25, F26)
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	FLDPQ 32(R5), (F25, F26)
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	FLDPQ 64(R5), (F25, F26)
+	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
+	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
+	FLDPQ 96(R5), (F25, F26)
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	FLDPQ 128(R5), (F25, F26)
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	FLDPQ 160(R5), (F25, F26)
+	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
+	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
+	FLDPQ 192(R5), (F25, F26)
+	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
+	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
+	FLDPQ 224(R5), (F25, F26)
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
+	FLDPQ 256(R5), (F25, F26)
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	FLDPQ 288(R5), (F25, F26)
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	FLDPQ 320(R5), (F25, F26)
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	FLDPQ 352(R5), (F25, F26)
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	WORD $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	WORD $0x4e77d56b // fadd v11.2d, v11.2d, v23.2d
+	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD $384, R3
+	MOVD pitch+64(FP), R17
+	CMP R17, R3
+	BLT choose2
 
 covered3:
 	VEXT $8, V0.B16, V0.B16, V1.B16
@@ -5594,7 +1704,7 @@ covered3:
 	ADD R0, R4
 	MOVD $0, R5
 
-loop39:
+loop47:
 	ADD R5, R3, R16
 	FMOVQ 0(R16), F1
 	ADD R5, R4, R16
@@ -5605,7 +1715,7 @@ loop39:
 	ADD $16, R5
 	MOVD pitch+64(FP), R17
 	CMP R17, R5
-	BLT loop39
+	BLT loop47
 	ADD $1, R1
 	MOVD steps+48(FP), R17
 	CMP R17, R1
@@ -5650,27 +1760,31 @@ loop2:
 	BLT loop2
 	MOVD pitch+72(FP), R17
 	SUB R17, R0
-	FMOVQ 32(R19), F0
+	FMOVQ 0(R19), F0
 	MOVD $0, R3
 
 choose3:
 	MOVD pitch+72(FP), R4
 	SUB R3, R4
+	CMP $384, R4
+	BGE width24_5
+	CMP $256, R4
+	BGE width16_6
 	CMP $192, R4
-	BGE width12_5
+	BGE width12_7
 	CMP $128, R4
-	BGE width8_6
+	BGE width8_8
 	CMP $96, R4
-	BGE width6_7
+	BGE width6_9
 	CMP $80, R4
-	BGE width5_8
+	BGE width5_10
 	CMP $64, R4
-	BGE width4_9
+	BGE width4_11
 	CMP $48, R4
-	BGE width3_10
+	BGE width3_12
 	CMP $32, R4
-	BGE width2_11
-	FMOVQ 32(R19), F1
+	BGE width2_13
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5680,35 +1794,6 @@ choose3:
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
 	CMP $4, R6
-	BLT rowsDone13
-
-rows12:
-	VLD1R (R4), [V5.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V1.D2
-	ADD R7, R5
-	FMOVD 8(R4), F5
-	VDUP V5.D[0], V5.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V2.D2
-	ADD R7, R5
-	FMOVD 16(R4), F5
-	VDUP V5.D[0], V5.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V3.D2
-	ADD R7, R5
-	FMOVD 24(R4), F5
-	VDUP V5.D[0], V5.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V5.D2, V4.D2
-	ADD R7, R5
-	ADD $32, R4
-	SUB $4, R6
-	CMP $4, R6
-	BGE rows12
-
-rowsDone13:
-	CMP $1, R6
 	BLT rowsDone15
 
 rows14:
@@ -5716,12 +1801,41 @@ rows14:
 	FMOVQ 0(R5), F30
 	VFMLA V30.D2, V5.D2, V1.D2
 	ADD R7, R5
-	ADD $8, R4
-	SUB $1, R6
-	CMP $1, R6
+	ADD $8, R4, R16
+	VLD1R (R16), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V2.D2
+	ADD R7, R5
+	ADD $16, R4, R16
+	VLD1R (R16), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V3.D2
+	ADD R7, R5
+	ADD $24, R4, R16
+	VLD1R (R16), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V4.D2
+	ADD R7, R5
+	ADD $32, R4
+	SUB $4, R6
+	CMP $4, R6
 	BGE rows14
 
 rowsDone15:
+	CMP $1, R6
+	BLT rowsDone17
+
+rows16:
+	VLD1R (R4), [V5.D2]
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	ADD R7, R5
+	ADD $8, R4
+	SUB $1, R6
+	CMP $1, R6
+	BGE rows16
+
+rowsDone17:
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -5741,8 +1855,8 @@ rowsDone15:
 	BLT choose3
 	B covered4
 
-width2_11:
-	FMOVQ 32(R19), F1
+width2_13:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5756,58 +1870,53 @@ width2_11:
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
 	CMP $4, R6
-	BLT rowsDone17
-
-rows16:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	ADD R7, R5
-	FMOVD 8(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	ADD R7, R5
-	FMOVD 16(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	ADD R7, R5
-	FMOVD 24(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V8.D2
-	ADD R7, R5
-	ADD $32, R4
-	SUB $4, R6
-	CMP $4, R6
-	BGE rows16
-
-rowsDone17:
-	CMP $1, R6
 	BLT rowsDone19
 
 rows18:
 	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V1.D2
+	VFMLA V12.D2, V9.D2, V2.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V3.D2
+	VFMLA V12.D2, V9.D2, V4.D2
+	ADD R7, R5
+	ADD $16, R4, R16
+	VLD1R (R16), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V5.D2
+	VFMLA V12.D2, V9.D2, V6.D2
+	ADD R7, R5
+	ADD $24, R4, R16
+	VLD1R (R16), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V7.D2
+	VFMLA V12.D2, V9.D2, V8.D2
+	ADD R7, R5
+	ADD $32, R4
+	SUB $4, R6
+	CMP $4, R6
+	BGE rows18
+
+rowsDone19:
+	CMP $1, R6
+	BLT rowsDone21
+
+rows20:
+	VLD1R (R4), [V9.D2]
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V1.D2
+	VFMLA V12.D2, V9.D2, V2.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows18
+	BGE rows20
 
-rowsDone19:
+rowsDone21:
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -5822,10 +1931,9 @@ rowsDone19:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R5), (F9, F10)
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD $32, R3
@@ -5834,8 +1942,8 @@ rowsDone19:
 	BLT choose3
 	B covered4
 
-width3_10:
-	FMOVQ 32(R19), F1
+width3_12:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5853,68 +1961,63 @@ width3_10:
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
 	CMP $4, R6
-	BLT rowsDone21
+	BLT rowsDone23
 
-rows20:
+rows22:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
-	FMOVD 8(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
+	ADD $8, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V4.D2
+	VFMLA V16.D2, V13.D2, V5.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
-	FMOVD 16(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V7.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V8.D2
+	ADD $16, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V7.D2
+	VFMLA V16.D2, V13.D2, V8.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V9.D2
 	ADD R7, R5
-	FMOVD 24(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V10.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V11.D2
+	ADD $24, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V10.D2
+	VFMLA V16.D2, V13.D2, V11.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $32, R4
 	SUB $4, R6
 	CMP $4, R6
-	BGE rows20
+	BGE rows22
 
-rowsDone21:
+rowsDone23:
 	CMP $1, R6
-	BLT rowsDone23
+	BLT rowsDone25
 
-rows22:
+rows24:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows22
+	BGE rows24
 
-rowsDone23:
+rowsDone25:
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -5933,10 +2036,9 @@ rowsDone23:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R5), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
 	FMOVQ 32(R5), F30
 	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -5948,8 +2050,8 @@ rowsDone23:
 	BLT choose3
 	B covered4
 
-width4_9:
-	FMOVQ 32(R19), F1
+width4_11:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -5957,62 +2059,90 @@ width4_9:
 	VMOV V1.B16, V6.B16
 	VMOV V1.B16, V7.B16
 	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
 	MOVD R2, R4
 	MOVD table+48(FP), R5
 	ADD R3, R5
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
-	CMP $2, R6
-	BLT rowsDone25
-
-rows24:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	ADD R7, R5
-	FMOVD 8(R4), F9
-	VDUP V9.D[0], V9.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V8.D2
-	ADD R7, R5
-	ADD $16, R4
-	SUB $2, R6
-	CMP $2, R6
-	BGE rows24
-
-rowsDone25:
-	CMP $1, R6
+	CMP $4, R6
 	BLT rowsDone27
 
 rows26:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
+	ADD R7, R5
+	ADD $16, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V9.D2
+	VFMLA V20.D2, V17.D2, V10.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V11.D2
+	VFMLA V20.D2, V17.D2, V12.D2
+	ADD R7, R5
+	ADD $24, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V13.D2
+	VFMLA V20.D2, V17.D2, V14.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V15.D2
+	VFMLA V20.D2, V17.D2, V16.D2
+	ADD R7, R5
+	ADD $32, R4
+	SUB $4, R6
+	CMP $4, R6
+	BGE rows26
+
+rowsDone27:
+	CMP $1, R6
+	BLT rowsDone29
+
+rows28:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows26
+	BGE rows28
 
-rowsDone27:
+rowsDone29:
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -6027,14 +2157,12 @@ rowsDone27:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R5), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -6045,8 +2173,8 @@ rowsDone27:
 	BLT choose3
 	B covered4
 
-width5_8:
-	FMOVQ 32(R19), F1
+width5_10:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -6062,62 +2190,56 @@ width5_8:
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
 	CMP $2, R6
-	BLT rowsDone29
+	BLT rowsDone31
 
-rows28:
+rows30:
 	VLD1R (R4), [V11.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V11.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V11.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V11.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V11.D2, V4.D2
+	FLDPQ 0(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V1.D2
+	VFMLA V14.D2, V11.D2, V2.D2
+	FLDPQ 32(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V3.D2
+	VFMLA V14.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
-	FMOVD 8(R4), F11
-	VDUP V11.D[0], V11.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V11.D2, V6.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V11.D2, V7.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V11.D2, V8.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V11.D2, V9.D2
+	ADD $8, R4, R16
+	VLD1R (R16), [V11.D2]
+	FLDPQ 0(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V6.D2
+	VFMLA V14.D2, V11.D2, V7.D2
+	FLDPQ 32(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V8.D2
+	VFMLA V14.D2, V11.D2, V9.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V10.D2
 	ADD R7, R5
 	ADD $16, R4
 	SUB $2, R6
 	CMP $2, R6
-	BGE rows28
+	BGE rows30
 
-rowsDone29:
+rowsDone31:
 	CMP $1, R6
-	BLT rowsDone31
+	BLT rowsDone33
 
-rows30:
+rows32:
 	VLD1R (R4), [V11.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V11.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V11.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V11.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V11.D2, V4.D2
+	FLDPQ 0(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V1.D2
+	VFMLA V14.D2, V11.D2, V2.D2
+	FLDPQ 32(R5), (F13, F14)
+	VFMLA V13.D2, V11.D2, V3.D2
+	VFMLA V14.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows30
+	BGE rows32
 
-rowsDone31:
+rowsDone33:
 	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
@@ -6134,14 +2256,12 @@ rowsDone31:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R5), (F11, F12)
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	FLDPQ 32(R5), (F11, F12)
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	FMOVQ 64(R5), F30
 	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -6155,8 +2275,8 @@ rowsDone31:
 	BLT choose3
 	B covered4
 
-width6_7:
-	FMOVQ 32(R19), F1
+width6_9:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -6174,68 +2294,59 @@ width6_7:
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
 	CMP $2, R6
-	BLT rowsDone33
-
-rows32:
-	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V6.D2
-	ADD R7, R5
-	FMOVD 8(R4), F13
-	VDUP V13.D[0], V13.D2
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V7.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V8.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V9.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V10.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V11.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V12.D2
-	ADD R7, R5
-	ADD $16, R4
-	SUB $2, R6
-	CMP $2, R6
-	BGE rows32
-
-rowsDone33:
-	CMP $1, R6
 	BLT rowsDone35
 
 rows34:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V6.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V3.D2
+	VFMLA V16.D2, V13.D2, V4.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V5.D2
+	VFMLA V16.D2, V13.D2, V6.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V7.D2
+	VFMLA V16.D2, V13.D2, V8.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V9.D2
+	VFMLA V16.D2, V13.D2, V10.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V11.D2
+	VFMLA V16.D2, V13.D2, V12.D2
+	ADD R7, R5
+	ADD $16, R4
+	SUB $2, R6
+	CMP $2, R6
+	BGE rows34
+
+rowsDone35:
+	CMP $1, R6
+	BLT rowsDone37
+
+rows36:
+	VLD1R (R4), [V13.D2]
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V3.D2
+	VFMLA V16.D2, V13.D2, V4.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V5.D2
+	VFMLA V16.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows34
+	BGE rows36
 
-rowsDone35:
+rowsDone37:
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -6254,18 +2365,15 @@ rowsDone35:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FLDPQ 0(R5), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R5), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R5), (F13, F14)
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -6278,8 +2386,8 @@ rowsDone35:
 	BLT choose3
 	B covered4
 
-width8_6:
-	FMOVQ 32(R19), F1
+width8_8:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -6287,37 +2395,90 @@ width8_6:
 	VMOV V1.B16, V6.B16
 	VMOV V1.B16, V7.B16
 	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
 	MOVD R2, R4
 	MOVD table+48(FP), R5
 	ADD R3, R5
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
+	CMP $2, R6
+	BLT rowsDone39
 
-rows36:
-	VLD1R (R4), [V9.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V9.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V9.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V9.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V9.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V9.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V9.D2, V6.D2
-	FMOVQ 96(R5), F30
-	VFMLA V30.D2, V9.D2, V7.D2
-	FMOVQ 112(R5), F30
-	VFMLA V30.D2, V9.D2, V8.D2
+rows38:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
+	ADD R7, R5
+	ADD $8, R4, R16
+	VLD1R (R16), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V9.D2
+	VFMLA V20.D2, V17.D2, V10.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V11.D2
+	VFMLA V20.D2, V17.D2, V12.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V13.D2
+	VFMLA V20.D2, V17.D2, V14.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V15.D2
+	VFMLA V20.D2, V17.D2, V16.D2
+	ADD R7, R5
+	ADD $16, R4
+	SUB $2, R6
+	CMP $2, R6
+	BGE rows38
+
+rowsDone39:
+	CMP $1, R6
+	BLT rowsDone41
+
+rows40:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows36
+	BGE rows40
 
-rowsDone37:
+rowsDone41:
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	MOVD star+0(FP), R4
 	ADD R0, R4
 	ADD R3, R4
@@ -6332,22 +2493,18 @@ rowsDone37:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R5), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R5), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R5), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R5), (F17, F18)
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R5), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -6362,8 +2519,8 @@ rowsDone37:
 	BLT choose3
 	B covered4
 
-width12_5:
-	FMOVQ 32(R19), F1
+width12_7:
+	FMOVQ 0(R19), F1
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -6381,39 +2538,33 @@ width12_5:
 	MOVD labels+64(FP), R6
 	MOVD pitch+72(FP), R7
 
-rows38:
+rows42:
 	VLD1R (R4), [V13.D2]
-	FMOVQ 0(R5), F30
-	VFMLA V30.D2, V13.D2, V1.D2
-	FMOVQ 16(R5), F30
-	VFMLA V30.D2, V13.D2, V2.D2
-	FMOVQ 32(R5), F30
-	VFMLA V30.D2, V13.D2, V3.D2
-	FMOVQ 48(R5), F30
-	VFMLA V30.D2, V13.D2, V4.D2
-	FMOVQ 64(R5), F30
-	VFMLA V30.D2, V13.D2, V5.D2
-	FMOVQ 80(R5), F30
-	VFMLA V30.D2, V13.D2, V6.D2
-	FMOVQ 96(R5), F30
-	VFMLA V30.D2, V13.D2, V7.D2
-	FMOVQ 112(R5), F30
-	VFMLA V30.D2, V13.D2, V8.D2
-	FMOVQ 128(R5), F30
-	VFMLA V30.D2, V13.D2, V9.D2
-	FMOVQ 144(R5), F30
-	VFMLA V30.D2, V13.D2, V10.D2
-	FMOVQ 160(R5), F30
-	VFMLA V30.D2, V13.D2, V11.D2
-	FMOVQ 176(R5), F30
-	VFMLA V30.D2, V13.D2, V12.D2
+	FLDPQ 0(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V1.D2
+	VFMLA V16.D2, V13.D2, V2.D2
+	FLDPQ 32(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V3.D2
+	VFMLA V16.D2, V13.D2, V4.D2
+	FLDPQ 64(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V5.D2
+	VFMLA V16.D2, V13.D2, V6.D2
+	FLDPQ 96(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V7.D2
+	VFMLA V16.D2, V13.D2, V8.D2
+	FLDPQ 128(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V9.D2
+	VFMLA V16.D2, V13.D2, V10.D2
+	FLDPQ 160(R5), (F15, F16)
+	VFMLA V15.D2, V13.D2, V11.D2
+	VFMLA V16.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
 	CMP $1, R6
-	BGE rows38
+	BGE rows42
 
-rowsDone39:
+rowsDone43:
 	MOVD star+0(FP), R4
 	ADD R0, R4
 	ADD R3, R4
@@ -6432,30 +2583,24 @@ rowsDone39:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FMOVQ 0(R5), F30
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
-	FMOVQ 96(R5), F30
-	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
-	FMOVQ 112(R5), F30
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	FMOVQ 128(R5), F30
-	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
-	FMOVQ 144(R5), F30
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	FMOVQ 160(R5), F30
-	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
-	FMOVQ 176(R5), F30
-	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FLDPQ 0(R5), (F13, F14)
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R5), (F13, F14)
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R5), (F13, F14)
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FLDPQ 96(R5), (F13, F14)
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	FLDPQ 128(R5), (F13, F14)
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FLDPQ 160(R5), (F13, F14)
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -6472,6 +2617,302 @@ rowsDone39:
 	MOVD pitch+72(FP), R17
 	CMP R17, R3
 	BLT choose3
+	B covered4
+
+width16_6:
+	FMOVQ 0(R19), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
+	MOVD R2, R4
+	MOVD table+48(FP), R5
+	ADD R3, R5
+	MOVD labels+64(FP), R6
+	MOVD pitch+72(FP), R7
+
+rows44:
+	VLD1R (R4), [V17.D2]
+	FLDPQ 0(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V1.D2
+	VFMLA V20.D2, V17.D2, V2.D2
+	FLDPQ 32(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V3.D2
+	VFMLA V20.D2, V17.D2, V4.D2
+	FLDPQ 64(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V5.D2
+	VFMLA V20.D2, V17.D2, V6.D2
+	FLDPQ 96(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V7.D2
+	VFMLA V20.D2, V17.D2, V8.D2
+	FLDPQ 128(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V9.D2
+	VFMLA V20.D2, V17.D2, V10.D2
+	FLDPQ 160(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V11.D2
+	VFMLA V20.D2, V17.D2, V12.D2
+	FLDPQ 192(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V13.D2
+	VFMLA V20.D2, V17.D2, V14.D2
+	FLDPQ 224(R5), (F19, F20)
+	VFMLA V19.D2, V17.D2, V15.D2
+	VFMLA V20.D2, V17.D2, V16.D2
+	ADD R7, R5
+	ADD $8, R4
+	SUB $1, R6
+	CMP $1, R6
+	BGE rows44
+
+rowsDone45:
+	MOVD star+0(FP), R4
+	ADD R0, R4
+	ADD R3, R4
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	FMOVQ F4, 48(R4)
+	FMOVQ F5, 64(R4)
+	FMOVQ F6, 80(R4)
+	FMOVQ F7, 96(R4)
+	FMOVQ F8, 112(R4)
+	FMOVQ F9, 128(R4)
+	FMOVQ F10, 144(R4)
+	FMOVQ F11, 160(R4)
+	FMOVQ F12, 176(R4)
+	FMOVQ F13, 192(R4)
+	FMOVQ F14, 208(R4)
+	FMOVQ F15, 224(R4)
+	FMOVQ F16, 240(R4)
+	MOVD alpha+16(FP), R5
+	ADD R0, R5
+	ADD R3, R5
+	FLDPQ 0(R5), (F17, F18)
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R5), (F17, F18)
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R5), (F17, F18)
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R5), (F17, F18)
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FLDPQ 128(R5), (F17, F18)
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	FLDPQ 160(R5), (F17, F18)
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FLDPQ 192(R5), (F17, F18)
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FLDPQ 224(R5), (F17, F18)
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD $256, R3
+	MOVD pitch+72(FP), R17
+	CMP R17, R3
+	BLT choose3
+	B covered4
+
+width24_5:
+	FMOVQ 0(R19), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V1.B16, V11.B16
+	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V1.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
+	VMOV V1.B16, V17.B16
+	VMOV V1.B16, V18.B16
+	VMOV V1.B16, V19.B16
+	VMOV V1.B16, V20.B16
+	VMOV V1.B16, V21.B16
+	VMOV V1.B16, V22.B16
+	VMOV V1.B16, V23.B16
+	VMOV V1.B16, V24.B16
+	MOVD R2, R4
+	MOVD table+48(FP), R5
+	ADD R3, R5
+	MOVD labels+64(FP), R6
+	MOVD pitch+72(FP), R7
+
+rows46:
+	VLD1R (R4), [V25.D2]
+	FLDPQ 0(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V1.D2
+	VFMLA V28.D2, V25.D2, V2.D2
+	FLDPQ 32(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V3.D2
+	VFMLA V28.D2, V25.D2, V4.D2
+	FLDPQ 64(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V5.D2
+	VFMLA V28.D2, V25.D2, V6.D2
+	FLDPQ 96(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V7.D2
+	VFMLA V28.D2, V25.D2, V8.D2
+	FLDPQ 128(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V9.D2
+	VFMLA V28.D2, V25.D2, V10.D2
+	FLDPQ 160(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V11.D2
+	VFMLA V28.D2, V25.D2, V12.D2
+	FLDPQ 192(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V13.D2
+	VFMLA V28.D2, V25.D2, V14.D2
+	FLDPQ 224(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V15.D2
+	VFMLA V28.D2, V25.D2, V16.D2
+	FLDPQ 256(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V17.D2
+	VFMLA V28.D2, V25.D2, V18.D2
+	FLDPQ 288(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V19.D2
+	VFMLA V28.D2, V25.D2, V20.D2
+	FLDPQ 320(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V21.D2
+	VFMLA V28.D2, V25.D2, V22.D2
+	FLDPQ 352(R5), (F27, F28)
+	VFMLA V27.D2, V25.D2, V23.D2
+	VFMLA V28.D2, V25.D2, V24.D2
+	ADD R7, R5
+	ADD $8, R4
+	SUB $1, R6
+	CMP $1, R6
+	BGE rows46
+
+rowsDone47:
+	MOVD star+0(FP), R4
+	ADD R0, R4
+	ADD R3, R4
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	FMOVQ F4, 48(R4)
+	FMOVQ F5, 64(R4)
+	FMOVQ F6, 80(R4)
+	FMOVQ F7, 96(R4)
+	FMOVQ F8, 112(R4)
+	FMOVQ F9, 128(R4)
+	FMOVQ F10, 144(R4)
+	FMOVQ F11, 160(R4)
+	FMOVQ F12, 176(R4)
+	FMOVQ F13, 192(R4)
+	FMOVQ F14, 208(R4)
+	FMOVQ F15, 224(R4)
+	FMOVQ F16, 240(R4)
+	FMOVQ F17, 256(R4)
+	FMOVQ F18, 272(R4)
+	FMOVQ F19, 288(R4)
+	FMOVQ F20, 304(R4)
+	FMOVQ F21, 320(R4)
+	FMOVQ F22, 336(R4)
+	FMOVQ F23, 352(R4)
+	FMOVQ F24, 368(R4)
+	MOVD alpha+16(FP), R5
+	ADD R0, R5
+	ADD R3, R5
+	FLDPQ 0(R5), (F25, F26)
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	FLDPQ 32(R5), (F25, F26)
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	FLDPQ 64(R5), (F25, F26)
+	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
+	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
+	FLDPQ 96(R5), (F25, F26)
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	FLDPQ 128(R5), (F25, F26)
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	FLDPQ 160(R5), (F25, F26)
+	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
+	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
+	FLDPQ 192(R5), (F25, F26)
+	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
+	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
+	FLDPQ 224(R5), (F25, F26)
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
+	FLDPQ 256(R5), (F25, F26)
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	FLDPQ 288(R5), (F25, F26)
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	FLDPQ 320(R5), (F25, F26)
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	FLDPQ 352(R5), (F25, F26)
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	WORD $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	WORD $0x4e77d56b // fadd v11.2d, v11.2d, v23.2d
+	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD $384, R3
+	MOVD pitch+72(FP), R17
+	CMP R17, R3
+	BLT choose3
 
 covered4:
 	VEXT $8, V0.B16, V0.B16, V1.B16
@@ -6482,7 +2923,7 @@ covered4:
 	ADD R0, R4
 	MOVD $0, R5
 
-loop40:
+loop48:
 	ADD R5, R3, R16
 	FMOVQ 0(R16), F1
 	ADD R5, R4, R16
@@ -6493,9 +2934,958 @@ loop40:
 	ADD $16, R5
 	MOVD pitch+72(FP), R17
 	CMP R17, R5
-	BLT loop40
+	BLT loop48
 	ADD $1, R1
 	MOVD steps+56(FP), R17
+	CMP R17, R1
+	BLT loop1
+	RET
+
+// func logStar64NEON(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
+TEXT ·logStar64NEON(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R19
+	MOVD $0, R0
+	MOVD $0, R1
+
+loop1:
+	MOVD r+0(FP), R2
+	ADD R0, R2
+	MOVD c+8(FP), R3
+	ADD R0, R3
+	MOVD x+16(FP), R4
+	ADD R0, R4
+	MOVD move+56(FP), R17
+	ADD R17, R0
+	MOVD $0, R5
+
+choose2:
+	MOVD pitch+72(FP), R6
+	SUB R5, R6
+	CMP $64, R6
+	BGE width4_4
+	CMP $32, R6
+	BGE width2_5
+	FMOVQ 0(R19), F0
+	MOVD sums+24(FP), R6
+	ADD R0, R6
+	ADD R5, R6
+	MOVD table+40(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop6:
+	ADD R9, R4, R16
+	VLD1R (R16), [V1.D2]
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec421 // fmaxnm v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V1.D2, V2.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed443 // fsub v3.2d, v2.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V3.D2, V1.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V3.D2, V1.D2
+	FMOVQ 96(R19), F3
+	FMOVQ 112(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 128(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 144(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 160(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 176(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 192(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 208(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 224(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 240(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 256(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 272(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 272(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	VSHL $52, V2.D2, V2.D2
+	WORD $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
+	ADD R9, R2, R16
+	VLD1R (R16), [V2.D2]
+	ADD R9, R3, R16
+	VLD1R (R16), [V3.D2]
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	VFMLA V2.D2, V1.D2, V0.D2
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop6
+	MOVD r+0(FP), R7
+	ADD R0, R7
+	ADD R5, R7
+	FMOVQ F0, 0(R7)
+	ADD $16, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose2
+	B covered3
+
+width2_5:
+	FMOVQ 0(R19), F0
+	FMOVQ 0(R19), F1
+	MOVD sums+24(FP), R6
+	ADD R0, R6
+	ADD R5, R6
+	MOVD table+40(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop7:
+	ADD R9, R4, R16
+	VLD1R (R16), [V2.D2]
+	FMOVQ 16(R7), F30
+	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R19), F4
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V2.D2, V4.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec463 // fmaxnm v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R19), F5
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V3.D2, V5.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed486 // fsub v6.2d, v4.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4a7 // fsub v7.2d, v5.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V7.D2, V3.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V7.D2, V3.D2
+	FMOVQ 96(R19), F6
+	FMOVQ 96(R19), F7
+	FMOVQ 112(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 112(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 128(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 128(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 144(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 144(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 160(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 160(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 176(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 176(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 192(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 192(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 208(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 208(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 224(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 224(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 240(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 240(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 256(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 256(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 272(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 272(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 272(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 272(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dcc2 // fmul v2.2d, v6.2d, v4.2d
+	VSHL $52, V5.D2, V5.D2
+	WORD $0x6e65dce3 // fmul v3.2d, v7.2d, v5.2d
+	ADD R9, R2, R16
+	VLD1R (R16), [V4.D2]
+	ADD R9, R3, R16
+	VLD1R (R16), [V5.D2]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	VFMLA V4.D2, V2.D2, V0.D2
+	VFMLA V4.D2, V3.D2, V1.D2
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop7
+	MOVD r+0(FP), R7
+	ADD R0, R7
+	ADD R5, R7
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	ADD $32, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose2
+	B covered3
+
+width4_4:
+	FMOVQ 0(R19), F0
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 0(R19), F3
+	MOVD sums+24(FP), R6
+	ADD R0, R6
+	ADD R5, R6
+	MOVD table+40(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop8:
+	ADD R9, R4, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 48(R7), F30
+	WORD $0x4e7ed487 // fadd v7.2d, v4.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x4e7ed486 // fadd v6.2d, v4.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R6), (F8, F9)
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R6), (F8, F9)
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec484 // fmaxnm v4.2d, v4.2d, v30.2d
+	FMOVQ 32(R19), F8
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V4.D2, V8.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec4a5 // fmaxnm v5.2d, v5.2d, v30.2d
+	FMOVQ 32(R19), F9
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V5.D2, V9.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec4c6 // fmaxnm v6.2d, v6.2d, v30.2d
+	FMOVQ 32(R19), F10
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V6.D2, V10.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec4e7 // fmaxnm v7.2d, v7.2d, v30.2d
+	FMOVQ 32(R19), F11
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V7.D2, V11.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed50c // fsub v12.2d, v8.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed52d // fsub v13.2d, v9.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed54e // fsub v14.2d, v10.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed56f // fsub v15.2d, v11.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V15.D2, V7.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V15.D2, V7.D2
+	FMOVQ 96(R19), F12
+	FMOVQ 96(R19), F13
+	FMOVQ 96(R19), F14
+	FMOVQ 96(R19), F15
+	FMOVQ 112(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 112(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 112(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 112(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 128(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 128(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 128(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 128(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 144(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 144(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 144(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 144(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 160(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 160(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 160(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 160(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 176(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 176(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 176(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 176(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 192(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 192(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 192(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 192(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 208(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 208(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 208(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 208(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 224(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 224(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 224(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 224(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 240(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 240(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 240(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 240(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 256(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 256(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 256(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 256(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 272(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 272(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 272(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 272(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 272(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 272(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 272(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 272(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dd84 // fmul v4.2d, v12.2d, v8.2d
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e69dda5 // fmul v5.2d, v13.2d, v9.2d
+	VSHL $52, V10.D2, V10.D2
+	WORD $0x6e6addc6 // fmul v6.2d, v14.2d, v10.2d
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e6bdde7 // fmul v7.2d, v15.2d, v11.2d
+	ADD R9, R2, R16
+	VLD1R (R16), [V8.D2]
+	ADD R9, R3, R16
+	VLD1R (R16), [V9.D2]
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	VFMLA V8.D2, V4.D2, V0.D2
+	VFMLA V8.D2, V5.D2, V1.D2
+	VFMLA V8.D2, V6.D2, V2.D2
+	VFMLA V8.D2, V7.D2, V3.D2
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop8
+	MOVD r+0(FP), R7
+	ADD R0, R7
+	ADD R5, R7
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
+	FMOVQ F3, 48(R7)
+	ADD $64, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose2
+
+covered3:
+	MOVD r+0(FP), R2
+	ADD R0, R2
+	MOVD p+32(FP), R3
+	ADD R0, R3
+	FMOVQ 0(R19), F0
+	MOVD $0, R4
+
+loop9:
+	ADD R4, R2, R16
+	FMOVQ 0(R16), F1
+	ADD R4, R3, R16
+	FMOVQ 0(R16), F30
+	VFMLA V30.D2, V1.D2, V0.D2
+	ADD $16, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT loop9
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVD $0, R4
+
+loop10:
+	ADD R4, R2, R16
+	FMOVQ 0(R16), F1
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	ADD R4, R2, R16
+	FMOVQ F1, 0(R16)
+	ADD $16, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT loop10
+	ADD $1, R1
+	MOVD steps+48(FP), R17
+	CMP R17, R1
+	BLT loop1
+	RET
+
+// func logPairs64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
+TEXT ·logPairs64NEON(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R19
+	MOVD $0, R0
+	MOVD $0, R1
+
+loop1:
+	MOVD x+8(FP), R2
+	ADD R0, R2
+	MOVD y+16(FP), R3
+	ADD R0, R3
+	MOVD $0, R4
+
+choose2:
+	MOVD pitch+72(FP), R5
+	SUB R4, R5
+	CMP $64, R5
+	BGE width4_4
+	CMP $32, R5
+	BGE width2_5
+	MOVD dst+0(FP), R5
+	ADD R4, R5
+	MOVD sums+24(FP), R6
+	ADD R0, R6
+	ADD R4, R6
+	MOVD w+32(FP), R7
+	ADD R0, R7
+	ADD R4, R7
+	MOVD z+40(FP), R8
+	ADD R0, R8
+	ADD R4, R8
+	MOVD table+48(FP), R9
+	ADD R4, R9
+	MOVD labels+64(FP), R10
+	MOVD $8, R17
+	MUL R17, R10
+	MOVD $0, R11
+
+loop6:
+	ADD R11, R2, R16
+	VLD1R (R16), [V0.D2]
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	FMOVQ 32(R19), F1
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V0.D2, V1.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V2.D2, V0.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V2.D2, V0.D2
+	FMOVQ 96(R19), F2
+	FMOVQ 112(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 128(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 144(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 160(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 176(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 192(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 208(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 224(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 240(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 256(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 272(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 272(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	VSHL $52, V1.D2, V1.D2
+	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
+	ADD R11, R3, R16
+	VLD1R (R16), [V1.D2]
+	FMOVQ 0(R8), F2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V1.D2, V2.D2
+	FMOVQ 0(R5), F31
+	VFMLA V2.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R5)
+	MOVD pitch+72(FP), R17
+	ADD R17, R5
+	MOVD pitch+72(FP), R17
+	ADD R17, R9
+	ADD $8, R11
+	CMP R10, R11
+	BLT loop6
+	ADD $16, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width2_5:
+	MOVD dst+0(FP), R5
+	ADD R4, R5
+	MOVD sums+24(FP), R6
+	ADD R0, R6
+	ADD R4, R6
+	MOVD w+32(FP), R7
+	ADD R0, R7
+	ADD R4, R7
+	MOVD z+40(FP), R8
+	ADD R0, R8
+	ADD R4, R8
+	MOVD table+48(FP), R9
+	ADD R4, R9
+	MOVD labels+64(FP), R10
+	MOVD $8, R17
+	MUL R17, R10
+	MOVD $0, R11
+
+loop7:
+	ADD R11, R2, R16
+	VLD1R (R16), [V0.D2]
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V0.D2, V2.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec421 // fmaxnm v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R19), F3
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V1.D2, V3.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed444 // fsub v4.2d, v2.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed465 // fsub v5.2d, v3.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	FMOVQ 96(R19), F4
+	FMOVQ 96(R19), F5
+	FMOVQ 112(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 112(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 128(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 128(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 144(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 144(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 160(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 160(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 176(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 176(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 192(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 192(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 208(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 208(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 224(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 224(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 240(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 240(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 256(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 256(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 272(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 272(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 272(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 272(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	VSHL $52, V2.D2, V2.D2
+	WORD $0x6e62dc80 // fmul v0.2d, v4.2d, v2.2d
+	VSHL $52, V3.D2, V3.D2
+	WORD $0x6e63dca1 // fmul v1.2d, v5.2d, v3.2d
+	ADD R11, R3, R16
+	VLD1R (R16), [V2.D2]
+	FMOVQ 0(R8), F3
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V2.D2, V3.D2
+	FMOVQ 0(R5), F31
+	VFMLA V3.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ 16(R8), F3
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V2.D2, V3.D2
+	FMOVQ 16(R5), F31
+	VFMLA V3.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	MOVD pitch+72(FP), R17
+	ADD R17, R5
+	MOVD pitch+72(FP), R17
+	ADD R17, R9
+	ADD $8, R11
+	CMP R10, R11
+	BLT loop7
+	ADD $32, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width4_4:
+	MOVD dst+0(FP), R5
+	ADD R4, R5
+	MOVD sums+24(FP), R6
+	ADD R0, R6
+	ADD R4, R6
+	MOVD w+32(FP), R7
+	ADD R0, R7
+	ADD R4, R7
+	MOVD z+40(FP), R8
+	ADD R0, R8
+	ADD R4, R8
+	MOVD table+48(FP), R9
+	ADD R4, R9
+	MOVD labels+64(FP), R10
+	MOVD $8, R17
+	MUL R17, R10
+	MOVD $0, R11
+
+loop8:
+	ADD R11, R2, R16
+	VLD1R (R16), [V0.D2]
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed403 // fadd v3.2d, v0.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed402 // fadd v2.2d, v0.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	FMOVQ 32(R19), F4
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V0.D2, V4.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec421 // fmaxnm v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R19), F5
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V1.D2, V5.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R19), F6
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V2.D2, V6.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec463 // fmaxnm v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R19), F7
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V3.D2, V7.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed488 // fsub v8.2d, v4.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4a9 // fsub v9.2d, v5.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4ca // fsub v10.2d, v6.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4eb // fsub v11.2d, v7.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 96(R19), F8
+	FMOVQ 96(R19), F9
+	FMOVQ 96(R19), F10
+	FMOVQ 96(R19), F11
+	FMOVQ 112(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 112(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 112(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 112(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 128(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 128(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 128(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 128(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 144(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 144(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 144(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 144(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 160(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 160(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 160(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 160(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 176(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 176(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 176(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 176(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 192(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 192(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 192(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 192(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 208(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 208(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 208(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 208(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 224(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 224(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 224(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 224(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 240(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 240(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 240(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 240(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 256(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 256(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 256(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 256(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 272(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 272(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 272(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 272(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 272(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 272(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 272(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 272(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dd00 // fmul v0.2d, v8.2d, v4.2d
+	VSHL $52, V5.D2, V5.D2
+	WORD $0x6e65dd21 // fmul v1.2d, v9.2d, v5.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dd42 // fmul v2.2d, v10.2d, v6.2d
+	VSHL $52, V7.D2, V7.D2
+	WORD $0x6e67dd63 // fmul v3.2d, v11.2d, v7.2d
+	ADD R11, R3, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R8), F5
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V4.D2, V5.D2
+	FMOVQ 0(R5), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ 16(R8), F5
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V4.D2, V5.D2
+	FMOVQ 16(R5), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ 32(R8), F5
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V4.D2, V5.D2
+	FMOVQ 32(R5), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 48(R8), F5
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V4.D2, V5.D2
+	FMOVQ 48(R5), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	MOVD pitch+72(FP), R17
+	ADD R17, R5
+	MOVD pitch+72(FP), R17
+	ADD R17, R9
+	ADD $8, R11
+	CMP R10, R11
+	BLT loop8
+	ADD $64, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose2
+
+covered3:
+	MOVD pitch+72(FP), R17
+	ADD R17, R0
+	ADD $1, R1
+	MOVD rows+56(FP), R17
 	CMP R17, R1
 	BLT loop1
 	RET
@@ -6514,21 +3904,25 @@ loop1:
 choose2:
 	MOVD pitch+56(FP), R5
 	SUB R4, R5
+	CMP $384, R5
+	BGE width24_4
+	CMP $256, R5
+	BGE width16_5
 	CMP $192, R5
-	BGE width12_4
+	BGE width12_6
 	CMP $128, R5
-	BGE width8_5
+	BGE width8_7
 	CMP $96, R5
-	BGE width6_6
+	BGE width6_8
 	CMP $80, R5
-	BGE width5_7
+	BGE width5_9
 	CMP $64, R5
-	BGE width4_8
+	BGE width4_10
 	CMP $48, R5
-	BGE width3_9
+	BGE width3_11
 	CMP $32, R5
-	BGE width2_10
-	FMOVQ 32(R19), F0
+	BGE width2_12
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -6538,9 +3932,9 @@ choose2:
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
 	CMP $4, R7
-	BLT rowsDone12
+	BLT rowsDone14
 
-rows11:
+rows13:
 	VLD1R (R5), [V4.D2]
 	ADD R2, R5
 	FMOVQ 0(R6), F30
@@ -6563,13 +3957,13 @@ rows11:
 	ADD R8, R6
 	SUB $4, R7
 	CMP $4, R7
-	BGE rows11
+	BGE rows13
 
-rowsDone12:
+rowsDone14:
 	CMP $1, R7
-	BLT rowsDone14
+	BLT rowsDone16
 
-rows13:
+rows15:
 	VLD1R (R5), [V4.D2]
 	ADD R2, R5
 	FMOVQ 0(R6), F30
@@ -6577,9 +3971,9 @@ rows13:
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE rows13
+	BGE rows15
 
-rowsDone14:
+rowsDone16:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -6594,8 +3988,8 @@ rowsDone14:
 	BLT choose2
 	B covered3
 
-width2_10:
-	FMOVQ 32(R19), F0
+width2_12:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -6609,58 +4003,53 @@ width2_10:
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
 	CMP $4, R7
-	BLT rowsDone16
-
-rows15:
-	VLD1R (R5), [V8.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	ADD R8, R6
-	VLD1R (R5), [V8.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	ADD R8, R6
-	VLD1R (R5), [V8.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	ADD R8, R6
-	VLD1R (R5), [V8.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V7.D2
-	ADD R8, R6
-	SUB $4, R7
-	CMP $4, R7
-	BGE rows15
-
-rowsDone16:
-	CMP $1, R7
 	BLT rowsDone18
 
 rows17:
 	VLD1R (R5), [V8.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V1.D2
+	FLDPQ 0(R6), (F10, F11)
+	VFMLA V10.D2, V8.D2, V0.D2
+	VFMLA V11.D2, V8.D2, V1.D2
 	ADD R8, R6
-	SUB $1, R7
-	CMP $1, R7
+	VLD1R (R5), [V8.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F10, F11)
+	VFMLA V10.D2, V8.D2, V2.D2
+	VFMLA V11.D2, V8.D2, V3.D2
+	ADD R8, R6
+	VLD1R (R5), [V8.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F10, F11)
+	VFMLA V10.D2, V8.D2, V4.D2
+	VFMLA V11.D2, V8.D2, V5.D2
+	ADD R8, R6
+	VLD1R (R5), [V8.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F10, F11)
+	VFMLA V10.D2, V8.D2, V6.D2
+	VFMLA V11.D2, V8.D2, V7.D2
+	ADD R8, R6
+	SUB $4, R7
+	CMP $4, R7
 	BGE rows17
 
 rowsDone18:
+	CMP $1, R7
+	BLT rowsDone20
+
+rows19:
+	VLD1R (R5), [V8.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F10, F11)
+	VFMLA V10.D2, V8.D2, V0.D2
+	VFMLA V11.D2, V8.D2, V1.D2
+	ADD R8, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows19
+
+rowsDone20:
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -6669,10 +4058,9 @@ rowsDone18:
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FLDPQ 0(R5), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	ADD $32, R4
@@ -6681,8 +4069,8 @@ rowsDone18:
 	BLT choose2
 	B covered3
 
-width3_9:
-	FMOVQ 32(R19), F0
+width3_11:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -6700,68 +4088,63 @@ width3_9:
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
 	CMP $4, R7
-	BLT rowsDone20
-
-rows19:
-	VLD1R (R5), [V12.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	ADD R8, R6
-	VLD1R (R5), [V12.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	ADD R8, R6
-	VLD1R (R5), [V12.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	ADD R8, R6
-	VLD1R (R5), [V12.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V11.D2
-	ADD R8, R6
-	SUB $4, R7
-	CMP $4, R7
-	BGE rows19
-
-rowsDone20:
-	CMP $1, R7
 	BLT rowsDone22
 
 rows21:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V1.D2
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	ADD R8, R6
+	VLD1R (R5), [V12.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V3.D2
+	VFMLA V15.D2, V12.D2, V4.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V5.D2
+	ADD R8, R6
+	VLD1R (R5), [V12.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V6.D2
+	VFMLA V15.D2, V12.D2, V7.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	ADD R8, R6
+	VLD1R (R5), [V12.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V9.D2
+	VFMLA V15.D2, V12.D2, V10.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V11.D2
+	ADD R8, R6
+	SUB $4, R7
+	CMP $4, R7
+	BGE rows21
+
+rowsDone22:
+	CMP $1, R7
+	BLT rowsDone24
+
+rows23:
+	VLD1R (R5), [V12.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V12.D2, V2.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE rows21
+	BGE rows23
 
-rowsDone22:
+rowsDone24:
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
@@ -6773,10 +4156,9 @@ rowsDone22:
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FLDPQ 0(R5), (F12, F13)
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	FMOVQ 32(R5), F30
 	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	FMOVQ F0, 0(R5)
@@ -6788,8 +4170,8 @@ rowsDone22:
 	BLT choose2
 	B covered3
 
-width4_8:
-	FMOVQ 32(R19), F0
+width4_10:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -6797,76 +4179,102 @@ width4_8:
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
-	CMP $2, R7
-	BLT rowsDone24
-
-rows23:
-	VLD1R (R5), [V8.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	ADD R8, R6
-	VLD1R (R5), [V8.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V8.D2, V7.D2
-	ADD R8, R6
-	SUB $2, R7
-	CMP $2, R7
-	BGE rows23
-
-rowsDone24:
-	CMP $1, R7
+	CMP $4, R7
 	BLT rowsDone26
 
 rows25:
-	VLD1R (R5), [V8.D2]
+	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V8.D2, V3.D2
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
 	ADD R8, R6
-	SUB $1, R7
-	CMP $1, R7
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	ADD R8, R6
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V16.D2, V9.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V16.D2, V11.D2
+	ADD R8, R6
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V16.D2, V13.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V16.D2, V15.D2
+	ADD R8, R6
+	SUB $4, R7
+	CMP $4, R7
 	BGE rows25
 
 rowsDone26:
+	CMP $1, R7
+	BLT rowsDone28
+
+rows27:
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	ADD R8, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows27
+
+rowsDone28:
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FLDPQ 0(R5), (F16, F17)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R5), (F16, F17)
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -6877,8 +4285,8 @@ rowsDone26:
 	BLT choose2
 	B covered3
 
-width5_7:
-	FMOVQ 32(R19), F0
+width5_9:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -6894,62 +4302,56 @@ width5_7:
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
 	CMP $2, R7
-	BLT rowsDone28
-
-rows27:
-	VLD1R (R5), [V10.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V10.D2, V4.D2
-	ADD R8, R6
-	VLD1R (R5), [V10.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V5.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V6.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V7.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V8.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V10.D2, V9.D2
-	ADD R8, R6
-	SUB $2, R7
-	CMP $2, R7
-	BGE rows27
-
-rowsDone28:
-	CMP $1, R7
 	BLT rowsDone30
 
 rows29:
 	VLD1R (R5), [V10.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V10.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V10.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V10.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V10.D2, V3.D2
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V0.D2
+	VFMLA V13.D2, V10.D2, V1.D2
+	FLDPQ 32(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V2.D2
+	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V10.D2, V4.D2
+	ADD R8, R6
+	VLD1R (R5), [V10.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V5.D2
+	VFMLA V13.D2, V10.D2, V6.D2
+	FLDPQ 32(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V7.D2
+	VFMLA V13.D2, V10.D2, V8.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V10.D2, V9.D2
+	ADD R8, R6
+	SUB $2, R7
+	CMP $2, R7
+	BGE rows29
+
+rowsDone30:
+	CMP $1, R7
+	BLT rowsDone32
+
+rows31:
+	VLD1R (R5), [V10.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V0.D2
+	VFMLA V13.D2, V10.D2, V1.D2
+	FLDPQ 32(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V2.D2
+	VFMLA V13.D2, V10.D2, V3.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V10.D2, V4.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE rows29
+	BGE rows31
 
-rowsDone30:
+rowsDone32:
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
 	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
@@ -6957,14 +4359,12 @@ rowsDone30:
 	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FLDPQ 0(R5), (F10, F11)
+	WORD $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
+	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
+	FLDPQ 32(R5), (F10, F11)
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	FMOVQ 64(R5), F30
 	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	FMOVQ F0, 0(R5)
@@ -6978,8 +4378,8 @@ rowsDone30:
 	BLT choose2
 	B covered3
 
-width6_6:
-	FMOVQ 32(R19), F0
+width6_8:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -6997,68 +4397,59 @@ width6_6:
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
 	CMP $2, R7
-	BLT rowsDone32
-
-rows31:
-	VLD1R (R5), [V12.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	ADD R8, R6
-	VLD1R (R5), [V12.D2]
-	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V12.D2, V11.D2
-	ADD R8, R6
-	SUB $2, R7
-	CMP $2, R7
-	BGE rows31
-
-rowsDone32:
-	CMP $1, R7
 	BLT rowsDone34
 
 rows33:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V12.D2, V5.D2
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 64(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
 	ADD R8, R6
-	SUB $1, R7
-	CMP $1, R7
+	VLD1R (R5), [V12.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V6.D2
+	VFMLA V15.D2, V12.D2, V7.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V8.D2
+	VFMLA V15.D2, V12.D2, V9.D2
+	FLDPQ 64(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V10.D2
+	VFMLA V15.D2, V12.D2, V11.D2
+	ADD R8, R6
+	SUB $2, R7
+	CMP $2, R7
 	BGE rows33
 
 rowsDone34:
+	CMP $1, R7
+	BLT rowsDone36
+
+rows35:
+	VLD1R (R5), [V12.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 64(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	ADD R8, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows35
+
+rowsDone36:
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
@@ -7067,18 +4458,15 @@ rowsDone34:
 	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FLDPQ 0(R5), (F12, F13)
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R5), (F12, F13)
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R5), (F12, F13)
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -7091,8 +4479,8 @@ rowsDone34:
 	BLT choose2
 	B covered3
 
-width8_5:
-	FMOVQ 32(R19), F0
+width8_7:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -7100,55 +4488,104 @@ width8_5:
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
 	MOVD R1, R5
 	MOVD y+16(FP), R6
 	ADD R4, R6
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
+	CMP $2, R7
+	BLT rowsDone38
 
-rows35:
-	VLD1R (R5), [V8.D2]
+rows37:
+	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	FMOVQ 96(R6), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 112(R6), F30
-	VFMLA V30.D2, V8.D2, V7.D2
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	FLDPQ 64(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 96(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	ADD R8, R6
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V16.D2, V9.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V16.D2, V11.D2
+	FLDPQ 64(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V16.D2, V13.D2
+	FLDPQ 96(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V16.D2, V15.D2
+	ADD R8, R6
+	SUB $2, R7
+	CMP $2, R7
+	BGE rows37
+
+rowsDone38:
+	CMP $1, R7
+	BLT rowsDone40
+
+rows39:
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	FLDPQ 64(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 96(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE rows35
+	BGE rows39
 
-rowsDone36:
+rowsDone40:
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 96(R5), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 112(R5), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FLDPQ 0(R5), (F16, F17)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R5), (F16, F17)
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R5), (F16, F17)
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R5), (F16, F17)
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -7163,8 +4600,8 @@ rowsDone36:
 	BLT choose2
 	B covered3
 
-width12_4:
-	FMOVQ 32(R19), F0
+width12_6:
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -7182,65 +4619,53 @@ width12_4:
 	MOVD rows+32(FP), R7
 	MOVD pitch+56(FP), R8
 
-rows37:
+rows41:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FMOVQ 0(R6), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R6), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R6), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R6), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R6), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R6), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	FMOVQ 96(R6), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 112(R6), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 128(R6), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	FMOVQ 144(R6), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 160(R6), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 176(R6), F30
-	VFMLA V30.D2, V12.D2, V11.D2
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 64(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	FLDPQ 96(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V6.D2
+	VFMLA V15.D2, V12.D2, V7.D2
+	FLDPQ 128(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V8.D2
+	VFMLA V15.D2, V12.D2, V9.D2
+	FLDPQ 160(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V10.D2
+	VFMLA V15.D2, V12.D2, V11.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE rows37
+	BGE rows41
 
-rowsDone38:
+rowsDone42:
 	MOVD R0, R5
 	ADD R4, R5
-	FMOVQ 0(R5), F30
-	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FMOVQ 16(R5), F30
-	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
-	FMOVQ 32(R5), F30
-	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FMOVQ 48(R5), F30
-	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
-	FMOVQ 64(R5), F30
-	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FMOVQ 80(R5), F30
-	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
-	FMOVQ 96(R5), F30
-	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
-	FMOVQ 112(R5), F30
-	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
-	FMOVQ 128(R5), F30
-	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
-	FMOVQ 144(R5), F30
-	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
-	FMOVQ 160(R5), F30
-	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
-	FMOVQ 176(R5), F30
-	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FLDPQ 0(R5), (F12, F13)
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R5), (F12, F13)
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R5), (F12, F13)
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FLDPQ 96(R5), (F12, F13)
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	FLDPQ 128(R5), (F12, F13)
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FLDPQ 160(R5), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -7254,6 +4679,254 @@ rowsDone38:
 	FMOVQ F10, 160(R5)
 	FMOVQ F11, 176(R5)
 	ADD $192, R4
+	MOVD pitch+56(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width16_5:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R1, R5
+	MOVD y+16(FP), R6
+	ADD R4, R6
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
+
+rows43:
+	VLD1R (R5), [V16.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	FLDPQ 64(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 96(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	FLDPQ 128(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V16.D2, V9.D2
+	FLDPQ 160(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V16.D2, V11.D2
+	FLDPQ 192(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V16.D2, V13.D2
+	FLDPQ 224(R6), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V16.D2, V15.D2
+	ADD R8, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows43
+
+rowsDone44:
+	MOVD R0, R5
+	ADD R4, R5
+	FLDPQ 0(R5), (F16, F17)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R5), (F16, F17)
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R5), (F16, F17)
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R5), (F16, F17)
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FLDPQ 128(R5), (F16, F17)
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	FLDPQ 160(R5), (F16, F17)
+	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	FLDPQ 192(R5), (F16, F17)
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FLDPQ 224(R5), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	FMOVQ F4, 64(R5)
+	FMOVQ F5, 80(R5)
+	FMOVQ F6, 96(R5)
+	FMOVQ F7, 112(R5)
+	FMOVQ F8, 128(R5)
+	FMOVQ F9, 144(R5)
+	FMOVQ F10, 160(R5)
+	FMOVQ F11, 176(R5)
+	FMOVQ F12, 192(R5)
+	FMOVQ F13, 208(R5)
+	FMOVQ F14, 224(R5)
+	FMOVQ F15, 240(R5)
+	ADD $256, R4
+	MOVD pitch+56(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width24_4:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	MOVD R1, R5
+	MOVD y+16(FP), R6
+	ADD R4, R6
+	MOVD rows+32(FP), R7
+	MOVD pitch+56(FP), R8
+
+rows45:
+	VLD1R (R5), [V24.D2]
+	ADD R2, R5
+	FLDPQ 0(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V0.D2
+	VFMLA V27.D2, V24.D2, V1.D2
+	FLDPQ 32(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V2.D2
+	VFMLA V27.D2, V24.D2, V3.D2
+	FLDPQ 64(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V4.D2
+	VFMLA V27.D2, V24.D2, V5.D2
+	FLDPQ 96(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V6.D2
+	VFMLA V27.D2, V24.D2, V7.D2
+	FLDPQ 128(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V8.D2
+	VFMLA V27.D2, V24.D2, V9.D2
+	FLDPQ 160(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V10.D2
+	VFMLA V27.D2, V24.D2, V11.D2
+	FLDPQ 192(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V12.D2
+	VFMLA V27.D2, V24.D2, V13.D2
+	FLDPQ 224(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V14.D2
+	VFMLA V27.D2, V24.D2, V15.D2
+	FLDPQ 256(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V16.D2
+	VFMLA V27.D2, V24.D2, V17.D2
+	FLDPQ 288(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V18.D2
+	VFMLA V27.D2, V24.D2, V19.D2
+	FLDPQ 320(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V20.D2
+	VFMLA V27.D2, V24.D2, V21.D2
+	FLDPQ 352(R6), (F26, F27)
+	VFMLA V26.D2, V24.D2, V22.D2
+	VFMLA V27.D2, V24.D2, V23.D2
+	ADD R8, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows45
+
+rowsDone46:
+	MOVD R0, R5
+	ADD R4, R5
+	FLDPQ 0(R5), (F24, F25)
+	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
+	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
+	FLDPQ 32(R5), (F24, F25)
+	WORD $0x4e78d442 // fadd v2.2d, v2.2d, v24.2d
+	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
+	FLDPQ 64(R5), (F24, F25)
+	WORD $0x4e78d484 // fadd v4.2d, v4.2d, v24.2d
+	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
+	FLDPQ 96(R5), (F24, F25)
+	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
+	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
+	FLDPQ 128(R5), (F24, F25)
+	WORD $0x4e78d508 // fadd v8.2d, v8.2d, v24.2d
+	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
+	FLDPQ 160(R5), (F24, F25)
+	WORD $0x4e78d54a // fadd v10.2d, v10.2d, v24.2d
+	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
+	FLDPQ 192(R5), (F24, F25)
+	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
+	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
+	FLDPQ 224(R5), (F24, F25)
+	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	FLDPQ 256(R5), (F24, F25)
+	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
+	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
+	FLDPQ 288(R5), (F24, F25)
+	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
+	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
+	FLDPQ 320(R5), (F24, F25)
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	FLDPQ 352(R5), (F24, F25)
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	FMOVQ F4, 64(R5)
+	FMOVQ F5, 80(R5)
+	FMOVQ F6, 96(R5)
+	FMOVQ F7, 112(R5)
+	FMOVQ F8, 128(R5)
+	FMOVQ F9, 144(R5)
+	FMOVQ F10, 160(R5)
+	FMOVQ F11, 176(R5)
+	FMOVQ F12, 192(R5)
+	FMOVQ F13, 208(R5)
+	FMOVQ F14, 224(R5)
+	FMOVQ F15, 240(R5)
+	FMOVQ F16, 256(R5)
+	FMOVQ F17, 272(R5)
+	FMOVQ F18, 288(R5)
+	FMOVQ F19, 304(R5)
+	FMOVQ F20, 320(R5)
+	FMOVQ F21, 336(R5)
+	FMOVQ F22, 352(R5)
+	FMOVQ F23, 368(R5)
+	ADD $384, R4
 	MOVD pitch+56(FP), R17
 	CMP R17, R4
 	BLT choose2
@@ -7291,20 +4964,24 @@ loop1:
 choose3:
 	MOVD pitch+56(FP), R6
 	SUB R5, R6
+	CMP $384, R6
+	BGE width24_5
+	CMP $256, R6
+	BGE width16_6
 	CMP $192, R6
-	BGE width12_5
+	BGE width12_7
 	CMP $128, R6
-	BGE width8_6
+	BGE width8_8
 	CMP $96, R6
-	BGE width6_7
+	BGE width6_9
 	CMP $80, R6
-	BGE width5_8
+	BGE width5_10
 	CMP $64, R6
-	BGE width4_9
+	BGE width4_11
 	CMP $48, R6
-	BGE width3_10
+	BGE width3_12
 	CMP $32, R6
-	BGE width2_11
+	BGE width2_13
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7321,7 +4998,7 @@ choose3:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry12:
+entry14:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -7333,7 +5010,7 @@ entry12:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry12
+	BLT entry14
 	FMOVQ F0, 0(R6)
 	ADD $16, R5
 	MOVD pitch+56(FP), R17
@@ -7341,7 +5018,7 @@ entry12:
 	BLT choose3
 	B covered4
 
-width2_11:
+width2_13:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7359,21 +5036,20 @@ width2_11:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry13:
+entry15:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V2.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V2.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V2.D2, V1.D2
+	FLDPQ 0(R10), (F3, F4)
+	VFMLA V3.D2, V2.D2, V0.D2
+	VFMLA V4.D2, V2.D2, V1.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry13
+	BLT entry15
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $32, R5
@@ -7382,7 +5058,7 @@ entry13:
 	BLT choose3
 	B covered4
 
-width3_10:
+width3_12:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7401,23 +5077,22 @@ width3_10:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry14:
+entry16:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V3.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V3.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V3.D2, V1.D2
+	FLDPQ 0(R10), (F4, F5)
+	VFMLA V4.D2, V3.D2, V0.D2
+	VFMLA V5.D2, V3.D2, V1.D2
 	FMOVQ 32(R10), F30
 	VFMLA V30.D2, V3.D2, V2.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry14
+	BLT entry16
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -7427,7 +5102,7 @@ entry14:
 	BLT choose3
 	B covered4
 
-width4_9:
+width4_11:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7447,25 +5122,23 @@ width4_9:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry15:
+entry17:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V4.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V4.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V4.D2, V1.D2
-	FMOVQ 32(R10), F30
-	VFMLA V30.D2, V4.D2, V2.D2
-	FMOVQ 48(R10), F30
-	VFMLA V30.D2, V4.D2, V3.D2
+	FLDPQ 0(R10), (F5, F6)
+	VFMLA V5.D2, V4.D2, V0.D2
+	VFMLA V6.D2, V4.D2, V1.D2
+	FLDPQ 32(R10), (F5, F6)
+	VFMLA V5.D2, V4.D2, V2.D2
+	VFMLA V6.D2, V4.D2, V3.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry15
+	BLT entry17
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -7476,7 +5149,7 @@ entry15:
 	BLT choose3
 	B covered4
 
-width5_8:
+width5_10:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7497,27 +5170,25 @@ width5_8:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry16:
+entry18:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V5.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V5.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V5.D2, V1.D2
-	FMOVQ 32(R10), F30
-	VFMLA V30.D2, V5.D2, V2.D2
-	FMOVQ 48(R10), F30
-	VFMLA V30.D2, V5.D2, V3.D2
+	FLDPQ 0(R10), (F6, F7)
+	VFMLA V6.D2, V5.D2, V0.D2
+	VFMLA V7.D2, V5.D2, V1.D2
+	FLDPQ 32(R10), (F6, F7)
+	VFMLA V6.D2, V5.D2, V2.D2
+	VFMLA V7.D2, V5.D2, V3.D2
 	FMOVQ 64(R10), F30
 	VFMLA V30.D2, V5.D2, V4.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry16
+	BLT entry18
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -7529,7 +5200,7 @@ entry16:
 	BLT choose3
 	B covered4
 
-width6_7:
+width6_9:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7551,29 +5222,26 @@ width6_7:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry17:
+entry19:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V6.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V6.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V6.D2, V1.D2
-	FMOVQ 32(R10), F30
-	VFMLA V30.D2, V6.D2, V2.D2
-	FMOVQ 48(R10), F30
-	VFMLA V30.D2, V6.D2, V3.D2
-	FMOVQ 64(R10), F30
-	VFMLA V30.D2, V6.D2, V4.D2
-	FMOVQ 80(R10), F30
-	VFMLA V30.D2, V6.D2, V5.D2
+	FLDPQ 0(R10), (F7, F8)
+	VFMLA V7.D2, V6.D2, V0.D2
+	VFMLA V8.D2, V6.D2, V1.D2
+	FLDPQ 32(R10), (F7, F8)
+	VFMLA V7.D2, V6.D2, V2.D2
+	VFMLA V8.D2, V6.D2, V3.D2
+	FLDPQ 64(R10), (F7, F8)
+	VFMLA V7.D2, V6.D2, V4.D2
+	VFMLA V8.D2, V6.D2, V5.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry17
+	BLT entry19
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -7586,7 +5254,7 @@ entry17:
 	BLT choose3
 	B covered4
 
-width8_6:
+width8_8:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7610,33 +5278,29 @@ width8_6:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry18:
+entry20:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V8.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V8.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V8.D2, V1.D2
-	FMOVQ 32(R10), F30
-	VFMLA V30.D2, V8.D2, V2.D2
-	FMOVQ 48(R10), F30
-	VFMLA V30.D2, V8.D2, V3.D2
-	FMOVQ 64(R10), F30
-	VFMLA V30.D2, V8.D2, V4.D2
-	FMOVQ 80(R10), F30
-	VFMLA V30.D2, V8.D2, V5.D2
-	FMOVQ 96(R10), F30
-	VFMLA V30.D2, V8.D2, V6.D2
-	FMOVQ 112(R10), F30
-	VFMLA V30.D2, V8.D2, V7.D2
+	FLDPQ 0(R10), (F9, F10)
+	VFMLA V9.D2, V8.D2, V0.D2
+	VFMLA V10.D2, V8.D2, V1.D2
+	FLDPQ 32(R10), (F9, F10)
+	VFMLA V9.D2, V8.D2, V2.D2
+	VFMLA V10.D2, V8.D2, V3.D2
+	FLDPQ 64(R10), (F9, F10)
+	VFMLA V9.D2, V8.D2, V4.D2
+	VFMLA V10.D2, V8.D2, V5.D2
+	FLDPQ 96(R10), (F9, F10)
+	VFMLA V9.D2, V8.D2, V6.D2
+	VFMLA V10.D2, V8.D2, V7.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry18
+	BLT entry20
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -7651,7 +5315,7 @@ entry18:
 	BLT choose3
 	B covered4
 
-width12_5:
+width12_7:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7679,41 +5343,35 @@ width12_5:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry19:
+entry21:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V12.D2]
-	FMOVQ 0(R10), F30
-	VFMLA V30.D2, V12.D2, V0.D2
-	FMOVQ 16(R10), F30
-	VFMLA V30.D2, V12.D2, V1.D2
-	FMOVQ 32(R10), F30
-	VFMLA V30.D2, V12.D2, V2.D2
-	FMOVQ 48(R10), F30
-	VFMLA V30.D2, V12.D2, V3.D2
-	FMOVQ 64(R10), F30
-	VFMLA V30.D2, V12.D2, V4.D2
-	FMOVQ 80(R10), F30
-	VFMLA V30.D2, V12.D2, V5.D2
-	FMOVQ 96(R10), F30
-	VFMLA V30.D2, V12.D2, V6.D2
-	FMOVQ 112(R10), F30
-	VFMLA V30.D2, V12.D2, V7.D2
-	FMOVQ 128(R10), F30
-	VFMLA V30.D2, V12.D2, V8.D2
-	FMOVQ 144(R10), F30
-	VFMLA V30.D2, V12.D2, V9.D2
-	FMOVQ 160(R10), F30
-	VFMLA V30.D2, V12.D2, V10.D2
-	FMOVQ 176(R10), F30
-	VFMLA V30.D2, V12.D2, V11.D2
+	FLDPQ 0(R10), (F13, F14)
+	VFMLA V13.D2, V12.D2, V0.D2
+	VFMLA V14.D2, V12.D2, V1.D2
+	FLDPQ 32(R10), (F13, F14)
+	VFMLA V13.D2, V12.D2, V2.D2
+	VFMLA V14.D2, V12.D2, V3.D2
+	FLDPQ 64(R10), (F13, F14)
+	VFMLA V13.D2, V12.D2, V4.D2
+	VFMLA V14.D2, V12.D2, V5.D2
+	FLDPQ 96(R10), (F13, F14)
+	VFMLA V13.D2, V12.D2, V6.D2
+	VFMLA V14.D2, V12.D2, V7.D2
+	FLDPQ 128(R10), (F13, F14)
+	VFMLA V13.D2, V12.D2, V8.D2
+	VFMLA V14.D2, V12.D2, V9.D2
+	FLDPQ 160(R10), (F13, F14)
+	VFMLA V13.D2, V12.D2, V10.D2
+	VFMLA V14.D2, V12.D2, V11.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry19
+	BLT entry21
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -7727,6 +5385,212 @@ entry19:
 	FMOVQ F10, 160(R6)
 	FMOVQ F11, 176(R6)
 	ADD $192, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width16_6:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	FMOVQ 192(R6), F12
+	FMOVQ 208(R6), F13
+	FMOVQ 224(R6), F14
+	FMOVQ 240(R6), F15
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry22:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V16.D2]
+	FLDPQ 0(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V0.D2
+	VFMLA V18.D2, V16.D2, V1.D2
+	FLDPQ 32(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V2.D2
+	VFMLA V18.D2, V16.D2, V3.D2
+	FLDPQ 64(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V4.D2
+	VFMLA V18.D2, V16.D2, V5.D2
+	FLDPQ 96(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V6.D2
+	VFMLA V18.D2, V16.D2, V7.D2
+	FLDPQ 128(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V8.D2
+	VFMLA V18.D2, V16.D2, V9.D2
+	FLDPQ 160(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V10.D2
+	VFMLA V18.D2, V16.D2, V11.D2
+	FLDPQ 192(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V12.D2
+	VFMLA V18.D2, V16.D2, V13.D2
+	FLDPQ 224(R10), (F17, F18)
+	VFMLA V17.D2, V16.D2, V14.D2
+	VFMLA V18.D2, V16.D2, V15.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry22
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	FMOVQ F12, 192(R6)
+	FMOVQ F13, 208(R6)
+	FMOVQ F14, 224(R6)
+	FMOVQ F15, 240(R6)
+	ADD $256, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width24_5:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	FMOVQ 192(R6), F12
+	FMOVQ 208(R6), F13
+	FMOVQ 224(R6), F14
+	FMOVQ 240(R6), F15
+	FMOVQ 256(R6), F16
+	FMOVQ 272(R6), F17
+	FMOVQ 288(R6), F18
+	FMOVQ 304(R6), F19
+	FMOVQ 320(R6), F20
+	FMOVQ 336(R6), F21
+	FMOVQ 352(R6), F22
+	FMOVQ 368(R6), F23
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry23:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V24.D2]
+	FLDPQ 0(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V0.D2
+	VFMLA V26.D2, V24.D2, V1.D2
+	FLDPQ 32(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V2.D2
+	VFMLA V26.D2, V24.D2, V3.D2
+	FLDPQ 64(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V4.D2
+	VFMLA V26.D2, V24.D2, V5.D2
+	FLDPQ 96(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V6.D2
+	VFMLA V26.D2, V24.D2, V7.D2
+	FLDPQ 128(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V8.D2
+	VFMLA V26.D2, V24.D2, V9.D2
+	FLDPQ 160(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V10.D2
+	VFMLA V26.D2, V24.D2, V11.D2
+	FLDPQ 192(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V12.D2
+	VFMLA V26.D2, V24.D2, V13.D2
+	FLDPQ 224(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V14.D2
+	VFMLA V26.D2, V24.D2, V15.D2
+	FLDPQ 256(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V16.D2
+	VFMLA V26.D2, V24.D2, V17.D2
+	FLDPQ 288(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V18.D2
+	VFMLA V26.D2, V24.D2, V19.D2
+	FLDPQ 320(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V20.D2
+	VFMLA V26.D2, V24.D2, V21.D2
+	FLDPQ 352(R10), (F25, F26)
+	VFMLA V25.D2, V24.D2, V22.D2
+	VFMLA V26.D2, V24.D2, V23.D2
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry23
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	FMOVQ F12, 192(R6)
+	FMOVQ F13, 208(R6)
+	FMOVQ F14, 224(R6)
+	FMOVQ F15, 240(R6)
+	FMOVQ F16, 256(R6)
+	FMOVQ F17, 272(R6)
+	FMOVQ F18, 288(R6)
+	FMOVQ F19, 304(R6)
+	FMOVQ F20, 320(R6)
+	FMOVQ F21, 336(R6)
+	FMOVQ F22, 352(R6)
+	FMOVQ F23, 368(R6)
+	ADD $384, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
@@ -7764,20 +5628,24 @@ loop1:
 choose3:
 	MOVD pitch+56(FP), R6
 	SUB R5, R6
+	CMP $384, R6
+	BGE width24_5
+	CMP $256, R6
+	BGE width16_6
 	CMP $192, R6
-	BGE width12_5
+	BGE width12_7
 	CMP $128, R6
-	BGE width8_6
+	BGE width8_8
 	CMP $96, R6
-	BGE width6_7
+	BGE width6_9
 	CMP $80, R6
-	BGE width5_8
+	BGE width5_10
 	CMP $64, R6
-	BGE width4_9
+	BGE width4_11
 	CMP $48, R6
-	BGE width3_10
+	BGE width3_12
 	CMP $32, R6
-	BGE width2_11
+	BGE width2_13
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7794,7 +5662,7 @@ choose3:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry12:
+entry14:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -7807,14 +5675,14 @@ entry12:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry12
+	BLT entry14
 	ADD $16, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width2_11:
+width2_13:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7832,7 +5700,7 @@ width2_11:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry13:
+entry15:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -7848,14 +5716,14 @@ entry13:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry13
+	BLT entry15
 	ADD $32, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width3_10:
+width3_12:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7874,7 +5742,7 @@ width3_10:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry14:
+entry16:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -7893,14 +5761,14 @@ entry14:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry14
+	BLT entry16
 	ADD $48, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width4_9:
+width4_11:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7920,7 +5788,7 @@ width4_9:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry15:
+entry17:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -7942,14 +5810,14 @@ entry15:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry15
+	BLT entry17
 	ADD $64, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width5_8:
+width5_10:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -7970,7 +5838,7 @@ width5_8:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry16:
+entry18:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -7995,14 +5863,14 @@ entry16:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry16
+	BLT entry18
 	ADD $80, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width6_7:
+width6_9:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -8024,7 +5892,7 @@ width6_7:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry17:
+entry19:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -8052,14 +5920,14 @@ entry17:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry17
+	BLT entry19
 	ADD $96, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width8_6:
+width8_8:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -8083,7 +5951,7 @@ width8_6:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry18:
+entry20:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -8117,14 +5985,14 @@ entry18:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry18
+	BLT entry20
 	ADD $128, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
 
-width12_5:
+width12_7:
 	MOVD R0, R6
 	ADD R5, R6
 	MOVD table+8(FP), R7
@@ -8152,7 +6020,7 @@ width12_5:
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
-entry19:
+entry21:
 	MOVWU 0(R8), R10
 	MOVD pitch+56(FP), R17
 	MUL R17, R10
@@ -8198,8 +6066,234 @@ entry19:
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
 	CMP R4, R8
-	BLT entry19
+	BLT entry21
 	ADD $192, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width16_6:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	FMOVQ 192(R6), F12
+	FMOVQ 208(R6), F13
+	FMOVQ 224(R6), F14
+	FMOVQ 240(R6), F15
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry22:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V16.D2]
+	FMOVQ 0(R10), F17
+	VFMLA V0.D2, V16.D2, V17.D2
+	FMOVQ F17, 0(R10)
+	FMOVQ 16(R10), F17
+	VFMLA V1.D2, V16.D2, V17.D2
+	FMOVQ F17, 16(R10)
+	FMOVQ 32(R10), F17
+	VFMLA V2.D2, V16.D2, V17.D2
+	FMOVQ F17, 32(R10)
+	FMOVQ 48(R10), F17
+	VFMLA V3.D2, V16.D2, V17.D2
+	FMOVQ F17, 48(R10)
+	FMOVQ 64(R10), F17
+	VFMLA V4.D2, V16.D2, V17.D2
+	FMOVQ F17, 64(R10)
+	FMOVQ 80(R10), F17
+	VFMLA V5.D2, V16.D2, V17.D2
+	FMOVQ F17, 80(R10)
+	FMOVQ 96(R10), F17
+	VFMLA V6.D2, V16.D2, V17.D2
+	FMOVQ F17, 96(R10)
+	FMOVQ 112(R10), F17
+	VFMLA V7.D2, V16.D2, V17.D2
+	FMOVQ F17, 112(R10)
+	FMOVQ 128(R10), F17
+	VFMLA V8.D2, V16.D2, V17.D2
+	FMOVQ F17, 128(R10)
+	FMOVQ 144(R10), F17
+	VFMLA V9.D2, V16.D2, V17.D2
+	FMOVQ F17, 144(R10)
+	FMOVQ 160(R10), F17
+	VFMLA V10.D2, V16.D2, V17.D2
+	FMOVQ F17, 160(R10)
+	FMOVQ 176(R10), F17
+	VFMLA V11.D2, V16.D2, V17.D2
+	FMOVQ F17, 176(R10)
+	FMOVQ 192(R10), F17
+	VFMLA V12.D2, V16.D2, V17.D2
+	FMOVQ F17, 192(R10)
+	FMOVQ 208(R10), F17
+	VFMLA V13.D2, V16.D2, V17.D2
+	FMOVQ F17, 208(R10)
+	FMOVQ 224(R10), F17
+	VFMLA V14.D2, V16.D2, V17.D2
+	FMOVQ F17, 224(R10)
+	FMOVQ 240(R10), F17
+	VFMLA V15.D2, V16.D2, V17.D2
+	FMOVQ F17, 240(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry22
+	ADD $256, R5
+	MOVD pitch+56(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width24_5:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	FMOVQ 192(R6), F12
+	FMOVQ 208(R6), F13
+	FMOVQ 224(R6), F14
+	FMOVQ 240(R6), F15
+	FMOVQ 256(R6), F16
+	FMOVQ 272(R6), F17
+	FMOVQ 288(R6), F18
+	FMOVQ 304(R6), F19
+	FMOVQ 320(R6), F20
+	FMOVQ 336(R6), F21
+	FMOVQ 352(R6), F22
+	FMOVQ 368(R6), F23
+	MOVD R3, R8
+	MOVD $4, R17
+	MUL R17, R8
+	MOVD index+24(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+48(FP), R17
+	MUL R17, R9
+	MOVD values+32(FP), R17
+	ADD R17, R9
+
+entry23:
+	MOVWU 0(R8), R10
+	MOVD pitch+56(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V24.D2]
+	FMOVQ 0(R10), F25
+	VFMLA V0.D2, V24.D2, V25.D2
+	FMOVQ F25, 0(R10)
+	FMOVQ 16(R10), F25
+	VFMLA V1.D2, V24.D2, V25.D2
+	FMOVQ F25, 16(R10)
+	FMOVQ 32(R10), F25
+	VFMLA V2.D2, V24.D2, V25.D2
+	FMOVQ F25, 32(R10)
+	FMOVQ 48(R10), F25
+	VFMLA V3.D2, V24.D2, V25.D2
+	FMOVQ F25, 48(R10)
+	FMOVQ 64(R10), F25
+	VFMLA V4.D2, V24.D2, V25.D2
+	FMOVQ F25, 64(R10)
+	FMOVQ 80(R10), F25
+	VFMLA V5.D2, V24.D2, V25.D2
+	FMOVQ F25, 80(R10)
+	FMOVQ 96(R10), F25
+	VFMLA V6.D2, V24.D2, V25.D2
+	FMOVQ F25, 96(R10)
+	FMOVQ 112(R10), F25
+	VFMLA V7.D2, V24.D2, V25.D2
+	FMOVQ F25, 112(R10)
+	FMOVQ 128(R10), F25
+	VFMLA V8.D2, V24.D2, V25.D2
+	FMOVQ F25, 128(R10)
+	FMOVQ 144(R10), F25
+	VFMLA V9.D2, V24.D2, V25.D2
+	FMOVQ F25, 144(R10)
+	FMOVQ 160(R10), F25
+	VFMLA V10.D2, V24.D2, V25.D2
+	FMOVQ F25, 160(R10)
+	FMOVQ 176(R10), F25
+	VFMLA V11.D2, V24.D2, V25.D2
+	FMOVQ F25, 176(R10)
+	FMOVQ 192(R10), F25
+	VFMLA V12.D2, V24.D2, V25.D2
+	FMOVQ F25, 192(R10)
+	FMOVQ 208(R10), F25
+	VFMLA V13.D2, V24.D2, V25.D2
+	FMOVQ F25, 208(R10)
+	FMOVQ 224(R10), F25
+	VFMLA V14.D2, V24.D2, V25.D2
+	FMOVQ F25, 224(R10)
+	FMOVQ 240(R10), F25
+	VFMLA V15.D2, V24.D2, V25.D2
+	FMOVQ F25, 240(R10)
+	FMOVQ 256(R10), F25
+	VFMLA V16.D2, V24.D2, V25.D2
+	FMOVQ F25, 256(R10)
+	FMOVQ 272(R10), F25
+	VFMLA V17.D2, V24.D2, V25.D2
+	FMOVQ F25, 272(R10)
+	FMOVQ 288(R10), F25
+	VFMLA V18.D2, V24.D2, V25.D2
+	FMOVQ F25, 288(R10)
+	FMOVQ 304(R10), F25
+	VFMLA V19.D2, V24.D2, V25.D2
+	FMOVQ F25, 304(R10)
+	FMOVQ 320(R10), F25
+	VFMLA V20.D2, V24.D2, V25.D2
+	FMOVQ F25, 320(R10)
+	FMOVQ 336(R10), F25
+	VFMLA V21.D2, V24.D2, V25.D2
+	FMOVQ F25, 336(R10)
+	FMOVQ 352(R10), F25
+	VFMLA V22.D2, V24.D2, V25.D2
+	FMOVQ F25, 352(R10)
+	FMOVQ 368(R10), F25
+	VFMLA V23.D2, V24.D2, V25.D2
+	FMOVQ F25, 368(R10)
+	ADD $4, R8
+	MOVD valueStep+48(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry23
+	ADD $384, R5
 	MOVD pitch+56(FP), R17
 	CMP R17, R5
 	BLT choose3
@@ -8215,2007 +6309,6 @@ empty2:
 	BLT loop1
 	RET
 
-// func logSweep64NEON(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
-TEXT ·logSweep64NEON(SB), NOSPLIT, $0-80
-	MOVD $pool<>(SB), R19
-	FMOVQ 96(R19), F0
-	FMOVQ 112(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 144(R19), F3
-	FMOVQ 160(R19), F4
-	FMOVQ 176(R19), F5
-	FMOVQ 192(R19), F6
-	FMOVQ 208(R19), F7
-	FMOVQ 224(R19), F8
-	FMOVQ 240(R19), F9
-	FMOVQ 256(R19), F10
-	FMOVQ 272(R19), F11
-	FMOVQ 288(R19), F12
-	FMOVQ 304(R19), F13
-	FMOVQ 320(R19), F14
-	MOVD sums+0(FP), R0
-	MOVD u+8(FP), R1
-	MOVD top+16(FP), R2
-	MOVD x+24(FP), R3
-	MOVD $0, R4
-
-loop1:
-	MOVD $0, R5
-
-loop2:
-	ADD R5, R0, R16
-	FMOVQ 0(R16), F15
-	ADD R5, R1, R16
-	FMOVQ 0(R16), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	ADD R5, R3, R16
-	FMOVQ F15, 0(R16)
-	ADD $16, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT loop2
-	FMOVQ 64(R19), F15
-	MOVD $0, R5
-
-loop3:
-	ADD R5, R3, R16
-	FMOVQ 0(R16), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	ADD $16, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT loop3
-	VEXT $8, V15.B16, V15.B16, V16.B16
-	WORD $0x4e70c5ef // fmaxnm v15.2d, v15.2d, v16.2d
-	FMOVD F15, 0(R2)
-	FMOVQ 80(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	MOVD $0, R5
-
-loop4:
-	ADD R5, R3, R16
-	FMOVQ 0(R16), F16
-	WORD $0x4eefd610 // fsub v16.2d, v16.2d, v15.2d
-	ADD R5, R3, R16
-	FMOVQ F16, 0(R16)
-	ADD $16, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT loop4
-	MOVD move+48(FP), R17
-	ADD R17, R0
-	MOVD move+48(FP), R17
-	ADD R17, R1
-	MOVD topMove+56(FP), R17
-	ADD R17, R2
-	MOVD $0, R5
-
-choose5:
-	MOVD pitch+72(FP), R6
-	SUB R5, R6
-	CMP $48, R6
-	BGE width3_7
-	CMP $32, R6
-	BGE width2_8
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ 64(R19), F15
-	MOVD table+32(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop9:
-	ADD R9, R3, R16
-	VLD1R (R16), [V16.D2]
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
-	WORD $0x4e70c5ef // fmaxnm v15.2d, v15.2d, v16.2d
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop9
-	FMOVQ F15, 0(R6)
-	FMOVQ 32(R19), F15
-	MOVD table+32(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop10:
-	ADD R9, R3, R16
-	VLD1R (R16), [V16.D2]
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec610 // fmaxnm v16.2d, v16.2d, v30.2d
-	VMOV V0.B16, V17.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V16.D2, V17.D2
-	WORD $0x4ee0d632 // fsub v18.2d, v17.2d, v0.2d
-	VFMLA V1.D2, V18.D2, V16.D2
-	VFMLA V2.D2, V18.D2, V16.D2
-	VMOV V14.B16, V18.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop10
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee5f4 // fcmeq v20.2d, v15.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6eefe7d3 // fcmgt v19.2d, v30.2d, v15.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1e71 // and v17.16b, v19.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec631 // fmaxnm v17.2d, v17.2d, v30.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1e73 // and v19.16b, v19.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe85f0 // add v16.2d, v15.2d, v30.2d
-	VUSHR $52, V16.D2, V16.D2
-	VSHL $52, V16.D2, V17.D2
-	WORD $0x6ef185ef // sub v15.2d, v15.2d, v17.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe85ef // add v15.2d, v15.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1e10 // orr v16.16b, v16.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	WORD $0x4ef3d610 // fsub v16.2d, v16.2d, v19.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed5f1 // fadd v17.2d, v15.2d, v30.2d
-	WORD $0x6e71fdf1 // fdiv v17.2d, v15.2d, v17.2d
-	WORD $0x6e71de32 // fmul v18.2d, v17.2d, v17.2d
-	FMOVQ 32(R19), F19
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
-	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	WORD $0x4ef3d5f3 // fsub v19.2d, v15.2d, v19.2d
-	WORD $0x6e71de73 // fmul v19.2d, v19.2d, v17.2d
-	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7ede13 // fmul v19.2d, v16.2d, v30.2d
-	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7ede13 // fmul v19.2d, v16.2d, v30.2d
-	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1e94 // and v20.16b, v20.16b, v30.16b
-	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	FMOVQ F15, 0(R6)
-	ADD $16, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT choose5
-	B covered6
-
-width2_8:
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ 64(R19), F15
-	FMOVQ 64(R19), F16
-	MOVD table+32(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop11:
-	ADD R9, R3, R16
-	VLD1R (R16), [V17.D2]
-	FMOVQ 16(R7), F30
-	WORD $0x4e7ed632 // fadd v18.2d, v17.2d, v30.2d
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
-	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
-	WORD $0x4e72c610 // fmaxnm v16.2d, v16.2d, v18.2d
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop11
-	FMOVQ F15, 0(R6)
-	FMOVQ F16, 16(R6)
-	FMOVQ 32(R19), F15
-	FMOVQ 32(R19), F16
-	MOVD table+32(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop12:
-	ADD R9, R3, R16
-	VLD1R (R16), [V17.D2]
-	FMOVQ 16(R7), F30
-	WORD $0x4e7ed632 // fadd v18.2d, v17.2d, v30.2d
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed631 // fsub v17.2d, v17.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec631 // fmaxnm v17.2d, v17.2d, v30.2d
-	VMOV V0.B16, V19.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V17.D2, V19.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec652 // fmaxnm v18.2d, v18.2d, v30.2d
-	VMOV V0.B16, V20.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V18.D2, V20.D2
-	WORD $0x4ee0d675 // fsub v21.2d, v19.2d, v0.2d
-	WORD $0x4ee0d696 // fsub v22.2d, v20.2d, v0.2d
-	VFMLA V1.D2, V21.D2, V17.D2
-	VFMLA V1.D2, V22.D2, V18.D2
-	VFMLA V2.D2, V21.D2, V17.D2
-	VFMLA V2.D2, V22.D2, V18.D2
-	VMOV V14.B16, V21.B16
-	VMOV V14.B16, V22.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e73deb1 // fmul v17.2d, v21.2d, v19.2d
-	VSHL $52, V20.D2, V20.D2
-	WORD $0x6e74ded2 // fmul v18.2d, v22.2d, v20.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop12
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee5f5 // fcmeq v21.2d, v15.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6eefe7d4 // fcmgt v20.2d, v30.2d, v15.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1e92 // and v18.16b, v20.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec652 // fmaxnm v18.2d, v18.2d, v30.2d
-	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1e94 // and v20.16b, v20.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe85f1 // add v17.2d, v15.2d, v30.2d
-	VUSHR $52, V17.D2, V17.D2
-	VSHL $52, V17.D2, V18.D2
-	WORD $0x6ef285ef // sub v15.2d, v15.2d, v18.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe85ef // add v15.2d, v15.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1e31 // orr v17.16b, v17.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed631 // fsub v17.2d, v17.2d, v30.2d
-	WORD $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed5f2 // fadd v18.2d, v15.2d, v30.2d
-	WORD $0x6e72fdf2 // fdiv v18.2d, v15.2d, v18.2d
-	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
-	FMOVQ 32(R19), F20
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	WORD $0x4ef4d5f4 // fsub v20.2d, v15.2d, v20.2d
-	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
-	WORD $0x4ef4d5ef // fsub v15.2d, v15.2d, v20.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7ede34 // fmul v20.2d, v17.2d, v30.2d
-	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7ede34 // fmul v20.2d, v17.2d, v30.2d
-	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
-	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee615 // fcmeq v21.2d, v16.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6ef0e7d4 // fcmgt v20.2d, v30.2d, v16.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1e92 // and v18.16b, v20.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec652 // fmaxnm v18.2d, v18.2d, v30.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1e94 // and v20.16b, v20.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe8611 // add v17.2d, v16.2d, v30.2d
-	VUSHR $52, V17.D2, V17.D2
-	VSHL $52, V17.D2, V18.D2
-	WORD $0x6ef28610 // sub v16.2d, v16.2d, v18.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe8610 // add v16.2d, v16.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1e31 // orr v17.16b, v17.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed631 // fsub v17.2d, v17.2d, v30.2d
-	WORD $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed612 // fadd v18.2d, v16.2d, v30.2d
-	WORD $0x6e72fe12 // fdiv v18.2d, v16.2d, v18.2d
-	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
-	FMOVQ 32(R19), F20
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
-	WORD $0x6e73de94 // fmul v20.2d, v20.2d, v19.2d
-	WORD $0x4ef4d614 // fsub v20.2d, v16.2d, v20.2d
-	WORD $0x6e72de94 // fmul v20.2d, v20.2d, v18.2d
-	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7ede34 // fmul v20.2d, v17.2d, v30.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7ede34 // fmul v20.2d, v17.2d, v30.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
-	WORD $0x4e75d610 // fadd v16.2d, v16.2d, v21.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
-	FMOVQ F15, 0(R6)
-	FMOVQ F16, 16(R6)
-	ADD $32, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT choose5
-	B covered6
-
-width3_7:
-	MOVD R0, R6
-	ADD R5, R6
-	FMOVQ 64(R19), F15
-	FMOVQ 64(R19), F16
-	FMOVQ 64(R19), F17
-	MOVD table+32(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop13:
-	ADD R9, R3, R16
-	VLD1R (R16), [V18.D2]
-	FMOVQ 32(R7), F30
-	WORD $0x4e7ed654 // fadd v20.2d, v18.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x4e7ed653 // fadd v19.2d, v18.2d, v30.2d
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
-	WORD $0x4e72c5ef // fmaxnm v15.2d, v15.2d, v18.2d
-	WORD $0x4e73c610 // fmaxnm v16.2d, v16.2d, v19.2d
-	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop13
-	FMOVQ F15, 0(R6)
-	FMOVQ F16, 16(R6)
-	FMOVQ F17, 32(R6)
-	FMOVQ 32(R19), F15
-	FMOVQ 32(R19), F16
-	FMOVQ 32(R19), F17
-	MOVD table+32(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop14:
-	ADD R9, R3, R16
-	VLD1R (R16), [V18.D2]
-	FMOVQ 32(R7), F30
-	WORD $0x4e7ed654 // fadd v20.2d, v18.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x4e7ed653 // fadd v19.2d, v18.2d, v30.2d
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
-	FMOVQ 32(R6), F30
-	WORD $0x4efed694 // fsub v20.2d, v20.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec652 // fmaxnm v18.2d, v18.2d, v30.2d
-	VMOV V0.B16, V21.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V18.D2, V21.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec673 // fmaxnm v19.2d, v19.2d, v30.2d
-	VMOV V0.B16, V22.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V19.D2, V22.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec694 // fmaxnm v20.2d, v20.2d, v30.2d
-	VMOV V0.B16, V23.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V20.D2, V23.D2
-	WORD $0x4ee0d6b8 // fsub v24.2d, v21.2d, v0.2d
-	WORD $0x4ee0d6d9 // fsub v25.2d, v22.2d, v0.2d
-	WORD $0x4ee0d6fa // fsub v26.2d, v23.2d, v0.2d
-	VFMLA V1.D2, V24.D2, V18.D2
-	VFMLA V1.D2, V25.D2, V19.D2
-	VFMLA V1.D2, V26.D2, V20.D2
-	VFMLA V2.D2, V24.D2, V18.D2
-	VFMLA V2.D2, V25.D2, V19.D2
-	VFMLA V2.D2, V26.D2, V20.D2
-	VMOV V14.B16, V24.B16
-	VMOV V14.B16, V25.B16
-	VMOV V14.B16, V26.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VSHL $52, V21.D2, V21.D2
-	WORD $0x6e75df12 // fmul v18.2d, v24.2d, v21.2d
-	VSHL $52, V22.D2, V22.D2
-	WORD $0x6e76df33 // fmul v19.2d, v25.2d, v22.2d
-	VSHL $52, V23.D2, V23.D2
-	WORD $0x6e77df54 // fmul v20.2d, v26.2d, v23.2d
-	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
-	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
-	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop14
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee5f6 // fcmeq v22.2d, v15.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6eefe7d5 // fcmgt v21.2d, v30.2d, v15.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1eb3 // and v19.16b, v21.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec673 // fmaxnm v19.2d, v19.2d, v30.2d
-	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe85f2 // add v18.2d, v15.2d, v30.2d
-	VUSHR $52, V18.D2, V18.D2
-	VSHL $52, V18.D2, V19.D2
-	WORD $0x6ef385ef // sub v15.2d, v15.2d, v19.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe85ef // add v15.2d, v15.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1e52 // orr v18.16b, v18.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	WORD $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed5f3 // fadd v19.2d, v15.2d, v30.2d
-	WORD $0x6e73fdf3 // fdiv v19.2d, v15.2d, v19.2d
-	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
-	FMOVQ 32(R19), F21
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	WORD $0x4ef5d5f5 // fsub v21.2d, v15.2d, v21.2d
-	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
-	WORD $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7ede55 // fmul v21.2d, v18.2d, v30.2d
-	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7ede55 // fmul v21.2d, v18.2d, v30.2d
-	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1ed6 // and v22.16b, v22.16b, v30.16b
-	WORD $0x4e76d5ef // fadd v15.2d, v15.2d, v22.2d
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee616 // fcmeq v22.2d, v16.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6ef0e7d5 // fcmgt v21.2d, v30.2d, v16.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1eb3 // and v19.16b, v21.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec673 // fmaxnm v19.2d, v19.2d, v30.2d
-	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe8612 // add v18.2d, v16.2d, v30.2d
-	VUSHR $52, V18.D2, V18.D2
-	VSHL $52, V18.D2, V19.D2
-	WORD $0x6ef38610 // sub v16.2d, v16.2d, v19.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe8610 // add v16.2d, v16.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1e52 // orr v18.16b, v18.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	WORD $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed613 // fadd v19.2d, v16.2d, v30.2d
-	WORD $0x6e73fe13 // fdiv v19.2d, v16.2d, v19.2d
-	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
-	FMOVQ 32(R19), F21
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	WORD $0x4ef5d615 // fsub v21.2d, v16.2d, v21.2d
-	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
-	WORD $0x4ef5d610 // fsub v16.2d, v16.2d, v21.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7ede55 // fmul v21.2d, v18.2d, v30.2d
-	WORD $0x4e75d610 // fadd v16.2d, v16.2d, v21.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7ede55 // fmul v21.2d, v18.2d, v30.2d
-	WORD $0x4e75d610 // fadd v16.2d, v16.2d, v21.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1ed6 // and v22.16b, v22.16b, v30.16b
-	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
-	FMOVQ 32(R19), F30
-	WORD $0x4e7ee636 // fcmeq v22.2d, v17.2d, v30.2d
-	FMOVQ 368(R19), F30
-	WORD $0x6ef1e7d5 // fcmgt v21.2d, v30.2d, v17.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4e3e1eb3 // and v19.16b, v21.16b, v30.16b
-	FMOVQ 144(R19), F30
-	WORD $0x4e7ec673 // fmaxnm v19.2d, v19.2d, v30.2d
-	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
-	FMOVQ 400(R19), F30
-	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
-	FMOVQ 416(R19), F30
-	WORD $0x4efe8632 // add v18.2d, v17.2d, v30.2d
-	VUSHR $52, V18.D2, V18.D2
-	VSHL $52, V18.D2, V19.D2
-	WORD $0x6ef38631 // sub v17.2d, v17.2d, v19.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efe8631 // add v17.2d, v17.2d, v30.2d
-	FMOVQ 144(R19), F30
-	WORD $0x4efed631 // fsub v17.2d, v17.2d, v30.2d
-	FMOVQ 384(R19), F30
-	WORD $0x4ebe1e52 // orr v18.16b, v18.16b, v30.16b
-	FMOVQ 432(R19), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	WORD $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
-	FMOVQ 448(R19), F30
-	WORD $0x4e7ed633 // fadd v19.2d, v17.2d, v30.2d
-	WORD $0x6e73fe33 // fdiv v19.2d, v17.2d, v19.2d
-	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
-	FMOVQ 32(R19), F21
-	FMOVQ 464(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 480(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 496(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 512(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 528(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 544(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 560(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 576(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 592(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	FMOVQ 608(R19), F30
-	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
-	WORD $0x6e74deb5 // fmul v21.2d, v21.2d, v20.2d
-	WORD $0x4ef5d635 // fsub v21.2d, v17.2d, v21.2d
-	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	FMOVQ 624(R19), F30
-	WORD $0x6e7ede55 // fmul v21.2d, v18.2d, v30.2d
-	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
-	FMOVQ 640(R19), F30
-	WORD $0x6e7ede55 // fmul v21.2d, v18.2d, v30.2d
-	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
-	FMOVQ 64(R19), F30
-	WORD $0x4e3e1ed6 // and v22.16b, v22.16b, v30.16b
-	WORD $0x4e76d631 // fadd v17.2d, v17.2d, v22.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
-	FMOVQ 32(R6), F30
-	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
-	FMOVQ F15, 0(R6)
-	FMOVQ F16, 16(R6)
-	FMOVQ F17, 32(R6)
-	ADD $48, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT choose5
-
-covered6:
-	ADD $1, R4
-	MOVD steps+40(FP), R17
-	CMP R17, R4
-	BLT loop1
-	RET
-
-// func logStar64NEON(r unsafe.Pointer, c unsafe.Pointer, x unsafe.Pointer, sums unsafe.Pointer, p unsafe.Pointer, table unsafe.Pointer, steps int, move int, labels int, pitch int)
-TEXT ·logStar64NEON(SB), NOSPLIT, $0-80
-	MOVD $pool<>(SB), R19
-	FMOVQ 96(R19), F0
-	FMOVQ 112(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 144(R19), F3
-	FMOVQ 160(R19), F4
-	FMOVQ 176(R19), F5
-	FMOVQ 192(R19), F6
-	FMOVQ 208(R19), F7
-	FMOVQ 224(R19), F8
-	FMOVQ 240(R19), F9
-	FMOVQ 256(R19), F10
-	FMOVQ 272(R19), F11
-	FMOVQ 288(R19), F12
-	FMOVQ 304(R19), F13
-	FMOVQ 320(R19), F14
-	MOVD $0, R0
-	MOVD $0, R1
-
-loop1:
-	MOVD r+0(FP), R2
-	ADD R0, R2
-	MOVD c+8(FP), R3
-	ADD R0, R3
-	MOVD x+16(FP), R4
-	ADD R0, R4
-	MOVD move+56(FP), R17
-	ADD R17, R0
-	MOVD $0, R5
-
-choose2:
-	MOVD pitch+72(FP), R6
-	SUB R5, R6
-	CMP $48, R6
-	BGE width3_4
-	CMP $32, R6
-	BGE width2_5
-	FMOVQ 32(R19), F15
-	MOVD sums+24(FP), R6
-	ADD R0, R6
-	ADD R5, R6
-	MOVD table+40(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop6:
-	ADD R9, R4, R16
-	VLD1R (R16), [V16.D2]
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec610 // fmaxnm v16.2d, v16.2d, v30.2d
-	VMOV V0.B16, V17.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V16.D2, V17.D2
-	WORD $0x4ee0d632 // fsub v18.2d, v17.2d, v0.2d
-	VFMLA V1.D2, V18.D2, V16.D2
-	VFMLA V2.D2, V18.D2, V16.D2
-	VMOV V14.B16, V18.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V18.D2, V31.D2
-	VMOV V31.B16, V18.B16
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	ADD R9, R2, R16
-	VLD1R (R16), [V17.D2]
-	ADD R9, R3, R16
-	VLD1R (R16), [V18.D2]
-	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	VFMLA V17.D2, V16.D2, V15.D2
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop6
-	MOVD r+0(FP), R7
-	ADD R0, R7
-	ADD R5, R7
-	FMOVQ F15, 0(R7)
-	ADD $16, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT choose2
-	B covered3
-
-width2_5:
-	FMOVQ 32(R19), F15
-	FMOVQ 32(R19), F16
-	MOVD sums+24(FP), R6
-	ADD R0, R6
-	ADD R5, R6
-	MOVD table+40(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop7:
-	ADD R9, R4, R16
-	VLD1R (R16), [V17.D2]
-	FMOVQ 16(R7), F30
-	WORD $0x4e7ed632 // fadd v18.2d, v17.2d, v30.2d
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed631 // fsub v17.2d, v17.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec631 // fmaxnm v17.2d, v17.2d, v30.2d
-	VMOV V0.B16, V19.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V17.D2, V19.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec652 // fmaxnm v18.2d, v18.2d, v30.2d
-	VMOV V0.B16, V20.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V18.D2, V20.D2
-	WORD $0x4ee0d675 // fsub v21.2d, v19.2d, v0.2d
-	WORD $0x4ee0d696 // fsub v22.2d, v20.2d, v0.2d
-	VFMLA V1.D2, V21.D2, V17.D2
-	VFMLA V1.D2, V22.D2, V18.D2
-	VFMLA V2.D2, V21.D2, V17.D2
-	VFMLA V2.D2, V22.D2, V18.D2
-	VMOV V14.B16, V21.B16
-	VMOV V14.B16, V22.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e73deb1 // fmul v17.2d, v21.2d, v19.2d
-	VSHL $52, V20.D2, V20.D2
-	WORD $0x6e74ded2 // fmul v18.2d, v22.2d, v20.2d
-	ADD R9, R2, R16
-	VLD1R (R16), [V19.D2]
-	ADD R9, R3, R16
-	VLD1R (R16), [V20.D2]
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V19.D2, V18.D2, V16.D2
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop7
-	MOVD r+0(FP), R7
-	ADD R0, R7
-	ADD R5, R7
-	FMOVQ F15, 0(R7)
-	FMOVQ F16, 16(R7)
-	ADD $32, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT choose2
-	B covered3
-
-width3_4:
-	FMOVQ 32(R19), F15
-	FMOVQ 32(R19), F16
-	FMOVQ 32(R19), F17
-	MOVD sums+24(FP), R6
-	ADD R0, R6
-	ADD R5, R6
-	MOVD table+40(FP), R7
-	ADD R5, R7
-	MOVD labels+64(FP), R8
-	MOVD $8, R17
-	MUL R17, R8
-	MOVD $0, R9
-
-loop8:
-	ADD R9, R4, R16
-	VLD1R (R16), [V18.D2]
-	FMOVQ 32(R7), F30
-	WORD $0x4e7ed654 // fadd v20.2d, v18.2d, v30.2d
-	FMOVQ 16(R7), F30
-	WORD $0x4e7ed653 // fadd v19.2d, v18.2d, v30.2d
-	FMOVQ 0(R7), F30
-	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed652 // fsub v18.2d, v18.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
-	FMOVQ 32(R6), F30
-	WORD $0x4efed694 // fsub v20.2d, v20.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec652 // fmaxnm v18.2d, v18.2d, v30.2d
-	VMOV V0.B16, V21.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V18.D2, V21.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec673 // fmaxnm v19.2d, v19.2d, v30.2d
-	VMOV V0.B16, V22.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V19.D2, V22.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec694 // fmaxnm v20.2d, v20.2d, v30.2d
-	VMOV V0.B16, V23.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V20.D2, V23.D2
-	WORD $0x4ee0d6b8 // fsub v24.2d, v21.2d, v0.2d
-	WORD $0x4ee0d6d9 // fsub v25.2d, v22.2d, v0.2d
-	WORD $0x4ee0d6fa // fsub v26.2d, v23.2d, v0.2d
-	VFMLA V1.D2, V24.D2, V18.D2
-	VFMLA V1.D2, V25.D2, V19.D2
-	VFMLA V1.D2, V26.D2, V20.D2
-	VFMLA V2.D2, V24.D2, V18.D2
-	VFMLA V2.D2, V25.D2, V19.D2
-	VFMLA V2.D2, V26.D2, V20.D2
-	VMOV V14.B16, V24.B16
-	VMOV V14.B16, V25.B16
-	VMOV V14.B16, V26.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V18.D2, V24.D2, V31.D2
-	VMOV V31.B16, V24.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V19.D2, V25.D2, V31.D2
-	VMOV V31.B16, V25.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V20.D2, V26.D2, V31.D2
-	VMOV V31.B16, V26.B16
-	VSHL $52, V21.D2, V21.D2
-	WORD $0x6e75df12 // fmul v18.2d, v24.2d, v21.2d
-	VSHL $52, V22.D2, V22.D2
-	WORD $0x6e76df33 // fmul v19.2d, v25.2d, v22.2d
-	VSHL $52, V23.D2, V23.D2
-	WORD $0x6e77df54 // fmul v20.2d, v26.2d, v23.2d
-	ADD R9, R2, R16
-	VLD1R (R16), [V21.D2]
-	ADD R9, R3, R16
-	VLD1R (R16), [V22.D2]
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	VFMLA V21.D2, V18.D2, V15.D2
-	VFMLA V21.D2, V19.D2, V16.D2
-	VFMLA V21.D2, V20.D2, V17.D2
-	MOVD pitch+72(FP), R17
-	ADD R17, R7
-	ADD $8, R9
-	CMP R8, R9
-	BLT loop8
-	MOVD r+0(FP), R7
-	ADD R0, R7
-	ADD R5, R7
-	FMOVQ F15, 0(R7)
-	FMOVQ F16, 16(R7)
-	FMOVQ F17, 32(R7)
-	ADD $48, R5
-	MOVD pitch+72(FP), R17
-	CMP R17, R5
-	BLT choose2
-
-covered3:
-	MOVD r+0(FP), R2
-	ADD R0, R2
-	MOVD p+32(FP), R3
-	ADD R0, R3
-	FMOVQ 32(R19), F15
-	MOVD $0, R4
-
-loop9:
-	ADD R4, R2, R16
-	FMOVQ 0(R16), F16
-	ADD R4, R3, R16
-	FMOVQ 0(R16), F30
-	VFMLA V30.D2, V16.D2, V15.D2
-	ADD $16, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT loop9
-	VEXT $8, V15.B16, V15.B16, V16.B16
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	MOVD $0, R4
-
-loop10:
-	ADD R4, R2, R16
-	FMOVQ 0(R16), F16
-	WORD $0x4eefd610 // fsub v16.2d, v16.2d, v15.2d
-	ADD R4, R2, R16
-	FMOVQ F16, 0(R16)
-	ADD $16, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT loop10
-	ADD $1, R1
-	MOVD steps+48(FP), R17
-	CMP R17, R1
-	BLT loop1
-	RET
-
-// func logPairs64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, sums unsafe.Pointer, w unsafe.Pointer, z unsafe.Pointer, table unsafe.Pointer, rows int, labels int, pitch int)
-TEXT ·logPairs64NEON(SB), NOSPLIT, $0-80
-	MOVD $pool<>(SB), R19
-	FMOVQ 96(R19), F0
-	FMOVQ 112(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 144(R19), F3
-	FMOVQ 160(R19), F4
-	FMOVQ 176(R19), F5
-	FMOVQ 192(R19), F6
-	FMOVQ 208(R19), F7
-	FMOVQ 224(R19), F8
-	FMOVQ 240(R19), F9
-	FMOVQ 256(R19), F10
-	FMOVQ 272(R19), F11
-	FMOVQ 288(R19), F12
-	FMOVQ 304(R19), F13
-	FMOVQ 320(R19), F14
-	MOVD $0, R0
-	MOVD $0, R1
-
-loop1:
-	MOVD x+8(FP), R2
-	ADD R0, R2
-	MOVD y+16(FP), R3
-	ADD R0, R3
-	MOVD $0, R4
-
-choose2:
-	MOVD pitch+72(FP), R5
-	SUB R4, R5
-	CMP $48, R5
-	BGE width3_4
-	CMP $32, R5
-	BGE width2_5
-	MOVD dst+0(FP), R5
-	ADD R4, R5
-	MOVD sums+24(FP), R6
-	ADD R0, R6
-	ADD R4, R6
-	MOVD w+32(FP), R7
-	ADD R0, R7
-	ADD R4, R7
-	MOVD z+40(FP), R8
-	ADD R0, R8
-	ADD R4, R8
-	MOVD table+48(FP), R9
-	ADD R4, R9
-	MOVD labels+64(FP), R10
-	MOVD $8, R17
-	MUL R17, R10
-	MOVD $0, R11
-
-loop6:
-	ADD R11, R2, R16
-	VLD1R (R16), [V15.D2]
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	VMOV V0.B16, V16.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V15.D2, V16.D2
-	WORD $0x4ee0d611 // fsub v17.2d, v16.2d, v0.2d
-	VFMLA V1.D2, V17.D2, V15.D2
-	VFMLA V2.D2, V17.D2, V15.D2
-	VMOV V14.B16, V17.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	VSHL $52, V16.D2, V16.D2
-	WORD $0x6e70de2f // fmul v15.2d, v17.2d, v16.2d
-	ADD R11, R3, R16
-	VLD1R (R16), [V16.D2]
-	FMOVQ 0(R8), F17
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V16.D2, V17.D2
-	FMOVQ 0(R5), F31
-	VFMLA V17.D2, V15.D2, V31.D2
-	VMOV V31.B16, V15.B16
-	FMOVQ F15, 0(R5)
-	MOVD pitch+72(FP), R17
-	ADD R17, R5
-	MOVD pitch+72(FP), R17
-	ADD R17, R9
-	ADD $8, R11
-	CMP R10, R11
-	BLT loop6
-	ADD $16, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose2
-	B covered3
-
-width2_5:
-	MOVD dst+0(FP), R5
-	ADD R4, R5
-	MOVD sums+24(FP), R6
-	ADD R0, R6
-	ADD R4, R6
-	MOVD w+32(FP), R7
-	ADD R0, R7
-	ADD R4, R7
-	MOVD z+40(FP), R8
-	ADD R0, R8
-	ADD R4, R8
-	MOVD table+48(FP), R9
-	ADD R4, R9
-	MOVD labels+64(FP), R10
-	MOVD $8, R17
-	MUL R17, R10
-	MOVD $0, R11
-
-loop7:
-	ADD R11, R2, R16
-	VLD1R (R16), [V15.D2]
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed5f0 // fadd v16.2d, v15.2d, v30.2d
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	VMOV V0.B16, V17.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V15.D2, V17.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec610 // fmaxnm v16.2d, v16.2d, v30.2d
-	VMOV V0.B16, V18.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V16.D2, V18.D2
-	WORD $0x4ee0d633 // fsub v19.2d, v17.2d, v0.2d
-	WORD $0x4ee0d654 // fsub v20.2d, v18.2d, v0.2d
-	VFMLA V1.D2, V19.D2, V15.D2
-	VFMLA V1.D2, V20.D2, V16.D2
-	VFMLA V2.D2, V19.D2, V15.D2
-	VFMLA V2.D2, V20.D2, V16.D2
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V19.D2, V31.D2
-	VMOV V31.B16, V19.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V20.D2, V31.D2
-	VMOV V31.B16, V20.B16
-	VSHL $52, V17.D2, V17.D2
-	WORD $0x6e71de6f // fmul v15.2d, v19.2d, v17.2d
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
-	ADD R11, R3, R16
-	VLD1R (R16), [V17.D2]
-	FMOVQ 0(R8), F18
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V17.D2, V18.D2
-	FMOVQ 0(R5), F31
-	VFMLA V18.D2, V15.D2, V31.D2
-	VMOV V31.B16, V15.B16
-	FMOVQ 16(R8), F18
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V17.D2, V18.D2
-	FMOVQ 16(R5), F31
-	VFMLA V18.D2, V16.D2, V31.D2
-	VMOV V31.B16, V16.B16
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	MOVD pitch+72(FP), R17
-	ADD R17, R5
-	MOVD pitch+72(FP), R17
-	ADD R17, R9
-	ADD $8, R11
-	CMP R10, R11
-	BLT loop7
-	ADD $32, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose2
-	B covered3
-
-width3_4:
-	MOVD dst+0(FP), R5
-	ADD R4, R5
-	MOVD sums+24(FP), R6
-	ADD R0, R6
-	ADD R4, R6
-	MOVD w+32(FP), R7
-	ADD R0, R7
-	ADD R4, R7
-	MOVD z+40(FP), R8
-	ADD R0, R8
-	ADD R4, R8
-	MOVD table+48(FP), R9
-	ADD R4, R9
-	MOVD labels+64(FP), R10
-	MOVD $8, R17
-	MUL R17, R10
-	MOVD $0, R11
-
-loop8:
-	ADD R11, R2, R16
-	VLD1R (R16), [V15.D2]
-	FMOVQ 32(R9), F30
-	WORD $0x4e7ed5f1 // fadd v17.2d, v15.2d, v30.2d
-	FMOVQ 16(R9), F30
-	WORD $0x4e7ed5f0 // fadd v16.2d, v15.2d, v30.2d
-	FMOVQ 0(R9), F30
-	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
-	FMOVQ 0(R6), F30
-	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
-	FMOVQ 16(R6), F30
-	WORD $0x4efed610 // fsub v16.2d, v16.2d, v30.2d
-	FMOVQ 32(R6), F30
-	WORD $0x4efed631 // fsub v17.2d, v17.2d, v30.2d
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec5ef // fmaxnm v15.2d, v15.2d, v30.2d
-	VMOV V0.B16, V18.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V15.D2, V18.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec610 // fmaxnm v16.2d, v16.2d, v30.2d
-	VMOV V0.B16, V19.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V16.D2, V19.D2
-	FMOVQ 336(R19), F30
-	WORD $0x4e7ec631 // fmaxnm v17.2d, v17.2d, v30.2d
-	VMOV V0.B16, V20.B16
-	FMOVQ 352(R19), F30
-	VFMLA V30.D2, V17.D2, V20.D2
-	WORD $0x4ee0d655 // fsub v21.2d, v18.2d, v0.2d
-	WORD $0x4ee0d676 // fsub v22.2d, v19.2d, v0.2d
-	WORD $0x4ee0d697 // fsub v23.2d, v20.2d, v0.2d
-	VFMLA V1.D2, V21.D2, V15.D2
-	VFMLA V1.D2, V22.D2, V16.D2
-	VFMLA V1.D2, V23.D2, V17.D2
-	VFMLA V2.D2, V21.D2, V15.D2
-	VFMLA V2.D2, V22.D2, V16.D2
-	VFMLA V2.D2, V23.D2, V17.D2
-	VMOV V14.B16, V21.B16
-	VMOV V14.B16, V22.B16
-	VMOV V14.B16, V23.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V13.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V12.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V11.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V10.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V9.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V8.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V6.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V5.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V4.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V15.D2, V21.D2, V31.D2
-	VMOV V31.B16, V21.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V16.D2, V22.D2, V31.D2
-	VMOV V31.B16, V22.B16
-	VMOV V3.B16, V31.B16
-	VFMLA V17.D2, V23.D2, V31.D2
-	VMOV V31.B16, V23.B16
-	VSHL $52, V18.D2, V18.D2
-	WORD $0x6e72deaf // fmul v15.2d, v21.2d, v18.2d
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e73ded0 // fmul v16.2d, v22.2d, v19.2d
-	VSHL $52, V20.D2, V20.D2
-	WORD $0x6e74def1 // fmul v17.2d, v23.2d, v20.2d
-	ADD R11, R3, R16
-	VLD1R (R16), [V18.D2]
-	FMOVQ 0(R8), F19
-	FMOVQ 0(R7), F30
-	VFMLA V30.D2, V18.D2, V19.D2
-	FMOVQ 0(R5), F31
-	VFMLA V19.D2, V15.D2, V31.D2
-	VMOV V31.B16, V15.B16
-	FMOVQ 16(R8), F19
-	FMOVQ 16(R7), F30
-	VFMLA V30.D2, V18.D2, V19.D2
-	FMOVQ 16(R5), F31
-	VFMLA V19.D2, V16.D2, V31.D2
-	VMOV V31.B16, V16.B16
-	FMOVQ 32(R8), F19
-	FMOVQ 32(R7), F30
-	VFMLA V30.D2, V18.D2, V19.D2
-	FMOVQ 32(R5), F31
-	VFMLA V19.D2, V17.D2, V31.D2
-	VMOV V31.B16, V17.B16
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F17, 32(R5)
-	MOVD pitch+72(FP), R17
-	ADD R17, R5
-	MOVD pitch+72(FP), R17
-	ADD R17, R9
-	ADD $8, R11
-	CMP R10, R11
-	BLT loop8
-	ADD $48, R4
-	MOVD pitch+72(FP), R17
-	CMP R17, R4
-	BLT choose2
-
-covered3:
-	MOVD pitch+72(FP), R17
-	ADD R17, R0
-	ADD $1, R1
-	MOVD rows+56(FP), R17
-	CMP R17, R1
-	BLT loop1
-	RET
-
 // func gamma64NEON(dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep float64, take float64) float64
 TEXT ·gamma64NEON(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R19
@@ -10223,9 +6316,9 @@ TEXT ·gamma64NEON(SB), NOSPLIT, $0-80
 	VDUP V0.D[0], V0.D2
 	FMOVD take+64(FP), F1
 	VDUP V1.D[0], V1.D2
-	FMOVQ 32(R19), F2
-	FMOVQ 656(R19), F3
-	FMOVQ 32(R19), F4
+	FMOVQ 0(R19), F2
+	FMOVQ 288(R19), F3
+	FMOVQ 0(R19), F4
 	MOVD dst+0(FP), R0
 	MOVD sums+8(FP), R1
 	MOVD other+16(FP), R2
@@ -10234,10 +6327,10 @@ TEXT ·gamma64NEON(SB), NOSPLIT, $0-80
 	MOVD $0, R5
 
 loop1:
-	FMOVQ 32(R19), F5
-	FMOVQ 32(R19), F6
-	FMOVQ 32(R19), F7
-	FMOVQ 32(R19), F8
+	FMOVQ 0(R19), F5
+	FMOVQ 0(R19), F6
+	FMOVQ 0(R19), F7
+	FMOVQ 0(R19), F8
 	MOVD $0, R6
 
 loop2:
@@ -10354,9 +6447,9 @@ TEXT ·gammaPrime64NEON(SB), NOSPLIT, $0-80
 	VDUP V0.D[0], V0.D2
 	FMOVD take+64(FP), F1
 	VDUP V1.D[0], V1.D2
-	FMOVQ 32(R19), F2
-	FMOVQ 656(R19), F3
-	FMOVQ 32(R19), F4
+	FMOVQ 0(R19), F2
+	FMOVQ 288(R19), F3
+	FMOVQ 0(R19), F4
 	MOVD dst+0(FP), R0
 	MOVD sums+8(FP), R1
 	MOVD other+16(FP), R2
@@ -10429,12 +6522,12 @@ TEXT ·eta64NEON(SB), NOSPLIT, $0-48
 	VDUP V0.D[0], V0.D2
 	FMOVD take+32(FP), F1
 	VDUP V1.D[0], V1.D2
-	FMOVQ 32(R19), F2
-	FMOVQ 656(R19), F3
+	FMOVQ 0(R19), F2
+	FMOVQ 288(R19), F3
 	MOVD eta+0(FP), R0
 	MOVD b+8(FP), R1
-	FMOVQ 64(R19), F4
-	FMOVQ 64(R19), F5
+	FMOVQ 304(R19), F4
+	FMOVQ 304(R19), F5
 	MOVD $0, R2
 
 loop1:
@@ -10468,7 +6561,7 @@ loop2:
 	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
 	WORD $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	FMOVQ 672(R19), F30
+	FMOVQ 320(R19), F30
 	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
 	ADD R2, R0, R16
 	FMOVQ 0(R16), F8
@@ -10479,7 +6572,7 @@ loop2:
 	FMOVQ F7, 0(R16)
 	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
 	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	FMOVQ 64(R19), F9
+	FMOVQ 304(R19), F9
 	ADD R2, R1, R16
 	FMOVQ 0(R16), F30
 	WORD $0x6ee9e7c9 // fcmgt v9.2d, v30.2d, v9.2d
@@ -10501,8 +6594,8 @@ TEXT ·facility64NEON(SB), NOSPLIT, $0-72
 	VDUP V0.D[0], V0.D2
 	FMOVD take+56(FP), F1
 	VDUP V1.D[0], V1.D2
-	FMOVQ 32(R19), F2
-	FMOVQ 656(R19), F3
+	FMOVQ 0(R19), F2
+	FMOVQ 288(R19), F3
 	FMOVD lambda+40(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD alpha+0(FP), R0
@@ -10518,7 +6611,7 @@ loop1:
 	FMOVQ 0(R16), F30
 	WORD $0x4efed4a5 // fsub v5.2d, v5.2d, v30.2d
 	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
-	FMOVQ 32(R19), F30
+	FMOVQ 0(R19), F30
 	WORD $0x4efec4a5 // fminnm v5.2d, v5.2d, v30.2d
 	ADD R4, R0, R16
 	FMOVQ 0(R16), F6
@@ -10529,7 +6622,7 @@ loop1:
 	FMOVQ F5, 0(R16)
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
 	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	FMOVQ 64(R19), F7
+	FMOVQ 304(R19), F7
 	ADD R4, R1, R16
 	FMOVQ 0(R16), F30
 	WORD $0x6ee7e7c7 // fcmgt v7.2d, v30.2d, v7.2d
@@ -10593,7 +6686,7 @@ loop1:
 	ADD R4, R3, R16
 	FMOVQ 0(R16), F30
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	FMOVQ 32(R19), F30
+	FMOVQ 0(R19), F30
 	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
 	ADD R4, R0, R16
 	FMOVQ 0(R16), F30
@@ -10611,90 +6704,7319 @@ loop1:
 	BLT loop1
 	RET
 
+// func pad64NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float64, fill float64, lo float64, hi float64) int
+TEXT ·pad64NEON(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R19
+	FMOVD fill+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD lo+56(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD hi+64(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVQ 336(R19), F3
+	FMOVD tail+40(FP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	WORD $0x4e631c00 // bic v0.16b, v0.16b, v3.16b
+	FMOVQ 352(R19), F8
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD pitch+24(FP), R2
+	ADD $-16, R2
+	MOVD $0, R3
+
+loop1:
+	CMP $0, R2
+	BEQ partial2
+	MOVD $0, R4
+
+loop3:
+	ADD R4, R1, R16
+	FMOVQ 0(R16), F5
+	WORD $0x6e61e4a6 // fcmge v6.2d, v5.2d, v1.2d
+	WORD $0x6e65e447 // fcmge v7.2d, v2.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	ADD R4, R0, R16
+	FMOVQ F5, 0(R16)
+	ADD $16, R4
+	CMP R2, R4
+	BLT loop3
+
+partial2:
+	ADD R2, R1, R16
+	FMOVQ 0(R16), F30
+	WORD $0x4e3e1c65 // and v5.16b, v3.16b, v30.16b
+	WORD $0x6e61e4a6 // fcmge v6.2d, v5.2d, v1.2d
+	WORD $0x6e65e447 // fcmge v7.2d, v2.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	ADD R2, R0, R16
+	FMOVQ F5, 0(R16)
+	MOVD pitch+24(FP), R17
+	ADD R17, R0
+	MOVD srcPitch+32(FP), R17
+	ADD R17, R1
+	ADD $1, R3
+	MOVD rows+16(FP), R17
+	CMP R17, R3
+	BLT loop1
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee508 // fcmeq v8.2d, v8.2d, v30.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
+	VMOV V8.D[0], R3
+	MOVD R3, ret+72(FP)
+	RET
+
+// func centre64NEON(x unsafe.Pointer, top unsafe.Pointer, rows int, pitch int)
+TEXT ·centre64NEON(SB), NOSPLIT, $0-32
+	MOVD $pool<>(SB), R19
+	MOVD x+0(FP), R0
+	MOVD top+8(FP), R1
+	MOVD $0, R2
+
+loop1:
+	FMOVQ 304(R19), F0
+	MOVD $0, R3
+
+loop2:
+	ADD R3, R0, R16
+	FMOVQ 0(R16), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	ADD $16, R3
+	MOVD pitch+24(FP), R17
+	CMP R17, R3
+	BLT loop2
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R1)
+	FMOVQ 384(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	MOVD $0, R3
+
+loop3:
+	ADD R3, R0, R16
+	FMOVQ 0(R16), F1
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	ADD R3, R0, R16
+	FMOVQ F1, 0(R16)
+	ADD $16, R3
+	MOVD pitch+24(FP), R17
+	CMP R17, R3
+	BLT loop3
+	MOVD pitch+24(FP), R17
+	ADD R17, R0
+	ADD $8, R1
+	ADD $1, R2
+	MOVD rows+16(FP), R17
+	CMP R17, R2
+	BLT loop1
+	RET
+
+// func exp64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+TEXT ·exp64NEON(SB), NOSPLIT, $0-24
+	MOVD $pool<>(SB), R19
+	MOVD $0, R0
+
+choose1:
+	MOVD pitch+16(FP), R1
+	SUB R0, R1
+	CMP $64, R1
+	BGE width4_3
+	CMP $32, R1
+	BGE width2_4
+	MOVD src+8(FP), R1
+	ADD R0, R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	FMOVQ 32(R19), F1
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V0.D2, V1.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V2.D2, V0.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V2.D2, V0.D2
+	FMOVQ 96(R19), F2
+	FMOVQ 112(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 128(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 144(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 160(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 176(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 192(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 208(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 224(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 240(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 256(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	FMOVQ 272(R19), F3
+	VFMLA V0.D2, V2.D2, V3.D2
+	FMOVQ 272(R19), F2
+	VFMLA V0.D2, V3.D2, V2.D2
+	VSHL $52, V1.D2, V1.D2
+	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
+	MOVD dst+0(FP), R2
+	ADD R0, R2
+	FMOVQ F0, 0(R2)
+	ADD $16, R0
+	MOVD pitch+16(FP), R17
+	CMP R17, R0
+	BLT choose1
+	B covered2
+
+width2_4:
+	MOVD src+8(FP), R1
+	ADD R0, R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V0.D2, V2.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec421 // fmaxnm v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R19), F3
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V1.D2, V3.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed444 // fsub v4.2d, v2.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed465 // fsub v5.2d, v3.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	FMOVQ 96(R19), F4
+	FMOVQ 96(R19), F5
+	FMOVQ 112(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 112(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 128(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 128(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 144(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 144(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 160(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 160(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 176(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 176(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 192(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 192(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 208(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 208(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 224(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 224(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 240(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 240(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 256(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 256(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	FMOVQ 272(R19), F6
+	VFMLA V0.D2, V4.D2, V6.D2
+	FMOVQ 272(R19), F7
+	VFMLA V1.D2, V5.D2, V7.D2
+	FMOVQ 272(R19), F4
+	VFMLA V0.D2, V6.D2, V4.D2
+	FMOVQ 272(R19), F5
+	VFMLA V1.D2, V7.D2, V5.D2
+	VSHL $52, V2.D2, V2.D2
+	WORD $0x6e62dc80 // fmul v0.2d, v4.2d, v2.2d
+	VSHL $52, V3.D2, V3.D2
+	WORD $0x6e63dca1 // fmul v1.2d, v5.2d, v3.2d
+	MOVD dst+0(FP), R2
+	ADD R0, R2
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	ADD $32, R0
+	MOVD pitch+16(FP), R17
+	CMP R17, R0
+	BLT choose1
+	B covered2
+
+width4_3:
+	MOVD src+8(FP), R1
+	ADD R0, R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	FMOVQ 32(R19), F4
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V0.D2, V4.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec421 // fmaxnm v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R19), F5
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V1.D2, V5.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R19), F6
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V2.D2, V6.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec463 // fmaxnm v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R19), F7
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V3.D2, V7.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed488 // fsub v8.2d, v4.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4a9 // fsub v9.2d, v5.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4ca // fsub v10.2d, v6.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4eb // fsub v11.2d, v7.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 96(R19), F8
+	FMOVQ 96(R19), F9
+	FMOVQ 96(R19), F10
+	FMOVQ 96(R19), F11
+	FMOVQ 112(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 112(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 112(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 112(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 128(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 128(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 128(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 128(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 144(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 144(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 144(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 144(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 160(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 160(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 160(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 160(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 176(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 176(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 176(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 176(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 192(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 192(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 192(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 192(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 208(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 208(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 208(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 208(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 224(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 224(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 224(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 224(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 240(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 240(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 240(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 240(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 256(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 256(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 256(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 256(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	FMOVQ 272(R19), F12
+	VFMLA V0.D2, V8.D2, V12.D2
+	FMOVQ 272(R19), F13
+	VFMLA V1.D2, V9.D2, V13.D2
+	FMOVQ 272(R19), F14
+	VFMLA V2.D2, V10.D2, V14.D2
+	FMOVQ 272(R19), F15
+	VFMLA V3.D2, V11.D2, V15.D2
+	FMOVQ 272(R19), F8
+	VFMLA V0.D2, V12.D2, V8.D2
+	FMOVQ 272(R19), F9
+	VFMLA V1.D2, V13.D2, V9.D2
+	FMOVQ 272(R19), F10
+	VFMLA V2.D2, V14.D2, V10.D2
+	FMOVQ 272(R19), F11
+	VFMLA V3.D2, V15.D2, V11.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dd00 // fmul v0.2d, v8.2d, v4.2d
+	VSHL $52, V5.D2, V5.D2
+	WORD $0x6e65dd21 // fmul v1.2d, v9.2d, v5.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dd42 // fmul v2.2d, v10.2d, v6.2d
+	VSHL $52, V7.D2, V7.D2
+	WORD $0x6e67dd63 // fmul v3.2d, v11.2d, v7.2d
+	MOVD dst+0(FP), R2
+	ADD R0, R2
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD $64, R0
+	MOVD pitch+16(FP), R17
+	CMP R17, R0
+	BLT choose1
+
+covered2:
+	RET
+
+// func log64NEON(dst unsafe.Pointer, src unsafe.Pointer, pitch int)
+TEXT ·log64NEON(SB), NOSPLIT, $0-24
+	MOVD $pool<>(SB), R19
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD $0, R2
+
+loop1:
+	ADD R2, R1, R16
+	FMOVQ 0(R16), F0
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee405 // fcmeq v5.2d, v0.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1c82 // and v2.16b, v4.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8401 // add v1.2d, v0.2d, v30.2d
+	VUSHR $52, V1.D2, V1.D2
+	VSHL $52, V1.D2, V2.D2
+	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8400 // add v0.2d, v0.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed402 // fadd v2.2d, v0.2d, v30.2d
+	WORD $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 0(R19), F4
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc24 // fmul v4.2d, v1.2d, v30.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc24 // fmul v4.2d, v1.2d, v30.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	ADD R2, R0, R16
+	FMOVQ F0, 0(R16)
+	ADD $16, R2
+	MOVD pitch+16(FP), R17
+	CMP R17, R2
+	BLT loop1
+	RET
+
+// func add64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+TEXT ·add64NEON(SB), NOSPLIT, $0-32
+	MOVD $pool<>(SB), R19
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD $0, R3
+
+loop1:
+	ADD R3, R1, R16
+	FMOVQ 0(R16), F0
+	ADD R3, R2, R16
+	FMOVQ 0(R16), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	ADD R3, R0, R16
+	FMOVQ F0, 0(R16)
+	ADD $16, R3
+	MOVD pitch+24(FP), R17
+	CMP R17, R3
+	BLT loop1
+	RET
+
+// func mul64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int)
+TEXT ·mul64NEON(SB), NOSPLIT, $0-32
+	MOVD $pool<>(SB), R19
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD $0, R3
+
+loop1:
+	ADD R3, R1, R16
+	FMOVQ 0(R16), F0
+	ADD R3, R2, R16
+	FMOVQ 0(R16), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	ADD R3, R0, R16
+	FMOVQ F0, 0(R16)
+	ADD $16, R3
+	MOVD pitch+24(FP), R17
+	CMP R17, R3
+	BLT loop1
+	RET
+
+// func maxPlus64NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+TEXT ·maxPlus64NEON(SB), NOSPLIT, $0-40
+	MOVD $pool<>(SB), R19
+	MOVD delta+0(FP), R0
+	MOVD $0, R1
+
+loop1:
+	MOVD $0, R2
+
+choose2:
+	MOVD pitch+32(FP), R3
+	SUB R2, R3
+	CMP $384, R3
+	BGE width24_4
+	CMP $256, R3
+	BGE width16_5
+	CMP $192, R3
+	BGE width12_6
+	CMP $128, R3
+	BGE width8_7
+	CMP $96, R3
+	BGE width6_8
+	CMP $80, R3
+	BGE width5_9
+	CMP $64, R3
+	BGE width4_10
+	CMP $48, R3
+	BGE width3_11
+	CMP $32, R3
+	BGE width2_12
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $4, R5
+	BLT rowsDone14
+
+rows13:
+	VLD1R (R3), [V4.D2]
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	WORD $0x4e65c400 // fmaxnm v0.2d, v0.2d, v5.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
+	ADD R6, R4
+	ADD $16, R3, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
+	ADD R6, R4
+	ADD $24, R3, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	WORD $0x4e65c463 // fmaxnm v3.2d, v3.2d, v5.2d
+	ADD R6, R4
+	ADD $32, R3
+	SUB $4, R5
+	CMP $4, R5
+	BGE rows13
+
+rowsDone14:
+	CMP $1, R5
+	BLT rowsDone16
+
+rows15:
+	VLD1R (R3), [V4.D2]
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	WORD $0x4e65c400 // fmaxnm v0.2d, v0.2d, v5.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows15
+
+rowsDone16:
+	WORD $0x4e62c400 // fmaxnm v0.2d, v0.2d, v2.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ F0, 0(R3)
+	ADD $16, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width2_12:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $4, R5
+	BLT rowsDone18
+
+rows17:
+	VLD1R (R3), [V8.D2]
+	FLDPQ 0(R4), (F10, F11)
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
+	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V8.D2]
+	FLDPQ 0(R4), (F10, F11)
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e69c442 // fmaxnm v2.2d, v2.2d, v9.2d
+	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
+	ADD R6, R4
+	ADD $16, R3, R16
+	VLD1R (R16), [V8.D2]
+	FLDPQ 0(R4), (F10, F11)
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
+	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	WORD $0x4e69c4a5 // fmaxnm v5.2d, v5.2d, v9.2d
+	ADD R6, R4
+	ADD $24, R3, R16
+	VLD1R (R16), [V8.D2]
+	FLDPQ 0(R4), (F10, F11)
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
+	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	WORD $0x4e69c4e7 // fmaxnm v7.2d, v7.2d, v9.2d
+	ADD R6, R4
+	ADD $32, R3
+	SUB $4, R5
+	CMP $4, R5
+	BGE rows17
+
+rowsDone18:
+	CMP $1, R5
+	BLT rowsDone20
+
+rows19:
+	VLD1R (R3), [V8.D2]
+	FLDPQ 0(R4), (F10, F11)
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
+	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows19
+
+rowsDone20:
+	WORD $0x4e64c400 // fmaxnm v0.2d, v0.2d, v4.2d
+	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
+	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
+	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
+	WORD $0x4e62c400 // fmaxnm v0.2d, v0.2d, v2.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	ADD $32, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width3_11:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $4, R5
+	BLT rowsDone22
+
+rows21:
+	VLD1R (R3), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
+	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	ADD R6, R4
+	ADD $16, R3, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
+	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
+	ADD R6, R4
+	ADD $24, R3, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
+	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
+	ADD R6, R4
+	ADD $32, R3
+	SUB $4, R5
+	CMP $4, R5
+	BGE rows21
+
+rowsDone22:
+	CMP $1, R5
+	BLT rowsDone24
+
+rows23:
+	VLD1R (R3), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
+	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows23
+
+rowsDone24:
+	WORD $0x4e66c400 // fmaxnm v0.2d, v0.2d, v6.2d
+	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
+	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
+	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
+	WORD $0x4e63c400 // fmaxnm v0.2d, v0.2d, v3.2d
+	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
+	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	ADD $48, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width4_10:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $4, R5
+	BLT rowsDone26
+
+rows25:
+	VLD1R (R3), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
+	ADD R6, R4
+	ADD $16, R3, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c508 // fmaxnm v8.2d, v8.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c529 // fmaxnm v9.2d, v9.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c54a // fmaxnm v10.2d, v10.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c56b // fmaxnm v11.2d, v11.2d, v17.2d
+	ADD R6, R4
+	ADD $24, R3, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c58c // fmaxnm v12.2d, v12.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c5ad // fmaxnm v13.2d, v13.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
+	ADD R6, R4
+	ADD $32, R3
+	SUB $4, R5
+	CMP $4, R5
+	BGE rows25
+
+rowsDone26:
+	CMP $1, R5
+	BLT rowsDone28
+
+rows27:
+	VLD1R (R3), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows27
+
+rowsDone28:
+	WORD $0x4e68c400 // fmaxnm v0.2d, v0.2d, v8.2d
+	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ac442 // fmaxnm v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cc484 // fmaxnm v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ec4c6 // fmaxnm v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fc4e7 // fmaxnm v7.2d, v7.2d, v15.2d
+	WORD $0x4e64c400 // fmaxnm v0.2d, v0.2d, v4.2d
+	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
+	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
+	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F16, F17)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R3), (F16, F17)
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	ADD $64, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width5_9:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $2, R5
+	BLT rowsDone30
+
+rows29:
+	VLD1R (R3), [V10.D2]
+	FLDPQ 0(R4), (F12, F13)
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e6bc400 // fmaxnm v0.2d, v0.2d, v11.2d
+	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	WORD $0x4e6bc421 // fmaxnm v1.2d, v1.2d, v11.2d
+	FLDPQ 32(R4), (F12, F13)
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e6bc442 // fmaxnm v2.2d, v2.2d, v11.2d
+	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
+	WORD $0x4e6bc484 // fmaxnm v4.2d, v4.2d, v11.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V10.D2]
+	FLDPQ 0(R4), (F12, F13)
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
+	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	WORD $0x4e6bc4c6 // fmaxnm v6.2d, v6.2d, v11.2d
+	FLDPQ 32(R4), (F12, F13)
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e6bc4e7 // fmaxnm v7.2d, v7.2d, v11.2d
+	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	WORD $0x4e6bc508 // fmaxnm v8.2d, v8.2d, v11.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
+	WORD $0x4e6bc529 // fmaxnm v9.2d, v9.2d, v11.2d
+	ADD R6, R4
+	ADD $16, R3
+	SUB $2, R5
+	CMP $2, R5
+	BGE rows29
+
+rowsDone30:
+	CMP $1, R5
+	BLT rowsDone32
+
+rows31:
+	VLD1R (R3), [V10.D2]
+	FLDPQ 0(R4), (F12, F13)
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e6bc400 // fmaxnm v0.2d, v0.2d, v11.2d
+	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	WORD $0x4e6bc421 // fmaxnm v1.2d, v1.2d, v11.2d
+	FLDPQ 32(R4), (F12, F13)
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e6bc442 // fmaxnm v2.2d, v2.2d, v11.2d
+	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
+	WORD $0x4e6bc484 // fmaxnm v4.2d, v4.2d, v11.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows31
+
+rowsDone32:
+	WORD $0x4e65c400 // fmaxnm v0.2d, v0.2d, v5.2d
+	WORD $0x4e66c421 // fmaxnm v1.2d, v1.2d, v6.2d
+	WORD $0x4e67c442 // fmaxnm v2.2d, v2.2d, v7.2d
+	WORD $0x4e68c463 // fmaxnm v3.2d, v3.2d, v8.2d
+	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F10, F11)
+	WORD $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
+	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
+	FLDPQ 32(R3), (F10, F11)
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FMOVQ 64(R3), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	ADD $80, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width6_8:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $2, R5
+	BLT rowsDone34
+
+rows33:
+	VLD1R (R3), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
+	ADD R6, R4
+	ADD $16, R3
+	SUB $2, R5
+	CMP $2, R5
+	BGE rows33
+
+rowsDone34:
+	CMP $1, R5
+	BLT rowsDone36
+
+rows35:
+	VLD1R (R3), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows35
+
+rowsDone36:
+	WORD $0x4e66c400 // fmaxnm v0.2d, v0.2d, v6.2d
+	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
+	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
+	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R3), (F12, F13)
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	FMOVQ F5, 80(R3)
+	ADD $96, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width8_7:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+	CMP $2, R5
+	BLT rowsDone38
+
+rows37:
+	VLD1R (R3), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
+	ADD R6, R4
+	ADD $8, R3, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c508 // fmaxnm v8.2d, v8.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c529 // fmaxnm v9.2d, v9.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c54a // fmaxnm v10.2d, v10.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c56b // fmaxnm v11.2d, v11.2d, v17.2d
+	FLDPQ 64(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c58c // fmaxnm v12.2d, v12.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c5ad // fmaxnm v13.2d, v13.2d, v17.2d
+	FLDPQ 96(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
+	ADD R6, R4
+	ADD $16, R3
+	SUB $2, R5
+	CMP $2, R5
+	BGE rows37
+
+rowsDone38:
+	CMP $1, R5
+	BLT rowsDone40
+
+rows39:
+	VLD1R (R3), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows39
+
+rowsDone40:
+	WORD $0x4e68c400 // fmaxnm v0.2d, v0.2d, v8.2d
+	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ac442 // fmaxnm v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cc484 // fmaxnm v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ec4c6 // fmaxnm v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fc4e7 // fmaxnm v7.2d, v7.2d, v15.2d
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F16, F17)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R3), (F16, F17)
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R3), (F16, F17)
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R3), (F16, F17)
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	FMOVQ F5, 80(R3)
+	FMOVQ F6, 96(R3)
+	FMOVQ F7, 112(R3)
+	ADD $128, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width12_6:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+
+rows41:
+	VLD1R (R3), [V12.D2]
+	FLDPQ 0(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	FLDPQ 96(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
+	FLDPQ 128(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
+	FLDPQ 160(R4), (F14, F15)
+	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
+	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows41
+
+rowsDone42:
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R3), (F12, F13)
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FLDPQ 96(R3), (F12, F13)
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	FLDPQ 128(R3), (F12, F13)
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	FLDPQ 160(R3), (F12, F13)
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	FMOVQ F5, 80(R3)
+	FMOVQ F6, 96(R3)
+	FMOVQ F7, 112(R3)
+	FMOVQ F8, 128(R3)
+	FMOVQ F9, 144(R3)
+	FMOVQ F10, 160(R3)
+	FMOVQ F11, 176(R3)
+	ADD $192, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width16_5:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+
+rows43:
+	VLD1R (R3), [V16.D2]
+	FLDPQ 0(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
+	FLDPQ 128(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c508 // fmaxnm v8.2d, v8.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c529 // fmaxnm v9.2d, v9.2d, v17.2d
+	FLDPQ 160(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c54a // fmaxnm v10.2d, v10.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c56b // fmaxnm v11.2d, v11.2d, v17.2d
+	FLDPQ 192(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c58c // fmaxnm v12.2d, v12.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c5ad // fmaxnm v13.2d, v13.2d, v17.2d
+	FLDPQ 224(R4), (F18, F19)
+	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows43
+
+rowsDone44:
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F16, F17)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R3), (F16, F17)
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R3), (F16, F17)
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R3), (F16, F17)
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FLDPQ 128(R3), (F16, F17)
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	FLDPQ 160(R3), (F16, F17)
+	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	FLDPQ 192(R3), (F16, F17)
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FLDPQ 224(R3), (F16, F17)
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	FMOVQ F5, 80(R3)
+	FMOVQ F6, 96(R3)
+	FMOVQ F7, 112(R3)
+	FMOVQ F8, 128(R3)
+	FMOVQ F9, 144(R3)
+	FMOVQ F10, 160(R3)
+	FMOVQ F11, 176(R3)
+	FMOVQ F12, 192(R3)
+	FMOVQ F13, 208(R3)
+	FMOVQ F14, 224(R3)
+	FMOVQ F15, 240(R3)
+	ADD $256, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+	B covered3
+
+width24_4:
+	FMOVQ 304(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	MOVD R0, R3
+	MOVD table+8(FP), R4
+	ADD R2, R4
+	MOVD labels+24(FP), R5
+	MOVD pitch+32(FP), R6
+
+rows45:
+	VLD1R (R3), [V24.D2]
+	FLDPQ 0(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c400 // fmaxnm v0.2d, v0.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c421 // fmaxnm v1.2d, v1.2d, v25.2d
+	FLDPQ 32(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c442 // fmaxnm v2.2d, v2.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c463 // fmaxnm v3.2d, v3.2d, v25.2d
+	FLDPQ 64(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c484 // fmaxnm v4.2d, v4.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c4a5 // fmaxnm v5.2d, v5.2d, v25.2d
+	FLDPQ 96(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c4c6 // fmaxnm v6.2d, v6.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c4e7 // fmaxnm v7.2d, v7.2d, v25.2d
+	FLDPQ 128(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c508 // fmaxnm v8.2d, v8.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c529 // fmaxnm v9.2d, v9.2d, v25.2d
+	FLDPQ 160(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c54a // fmaxnm v10.2d, v10.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c56b // fmaxnm v11.2d, v11.2d, v25.2d
+	FLDPQ 192(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c58c // fmaxnm v12.2d, v12.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c5ad // fmaxnm v13.2d, v13.2d, v25.2d
+	FLDPQ 224(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c5ce // fmaxnm v14.2d, v14.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c5ef // fmaxnm v15.2d, v15.2d, v25.2d
+	FLDPQ 256(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c610 // fmaxnm v16.2d, v16.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c631 // fmaxnm v17.2d, v17.2d, v25.2d
+	FLDPQ 288(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c652 // fmaxnm v18.2d, v18.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c673 // fmaxnm v19.2d, v19.2d, v25.2d
+	FLDPQ 320(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c694 // fmaxnm v20.2d, v20.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c6b5 // fmaxnm v21.2d, v21.2d, v25.2d
+	FLDPQ 352(R4), (F26, F27)
+	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	WORD $0x4e79c6d6 // fmaxnm v22.2d, v22.2d, v25.2d
+	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	WORD $0x4e79c6f7 // fmaxnm v23.2d, v23.2d, v25.2d
+	ADD R6, R4
+	ADD $8, R3
+	SUB $1, R5
+	CMP $1, R5
+	BGE rows45
+
+rowsDone46:
+	MOVD pitch+32(FP), R3
+	ADD R0, R3
+	ADD R2, R3
+	FLDPQ 0(R3), (F24, F25)
+	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
+	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
+	FLDPQ 32(R3), (F24, F25)
+	WORD $0x4e78d442 // fadd v2.2d, v2.2d, v24.2d
+	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
+	FLDPQ 64(R3), (F24, F25)
+	WORD $0x4e78d484 // fadd v4.2d, v4.2d, v24.2d
+	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
+	FLDPQ 96(R3), (F24, F25)
+	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
+	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
+	FLDPQ 128(R3), (F24, F25)
+	WORD $0x4e78d508 // fadd v8.2d, v8.2d, v24.2d
+	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
+	FLDPQ 160(R3), (F24, F25)
+	WORD $0x4e78d54a // fadd v10.2d, v10.2d, v24.2d
+	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
+	FLDPQ 192(R3), (F24, F25)
+	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
+	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
+	FLDPQ 224(R3), (F24, F25)
+	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	FLDPQ 256(R3), (F24, F25)
+	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
+	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
+	FLDPQ 288(R3), (F24, F25)
+	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
+	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
+	FLDPQ 320(R3), (F24, F25)
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	FLDPQ 352(R3), (F24, F25)
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	FMOVQ F5, 80(R3)
+	FMOVQ F6, 96(R3)
+	FMOVQ F7, 112(R3)
+	FMOVQ F8, 128(R3)
+	FMOVQ F9, 144(R3)
+	FMOVQ F10, 160(R3)
+	FMOVQ F11, 176(R3)
+	FMOVQ F12, 192(R3)
+	FMOVQ F13, 208(R3)
+	FMOVQ F14, 224(R3)
+	FMOVQ F15, 240(R3)
+	FMOVQ F16, 256(R3)
+	FMOVQ F17, 272(R3)
+	FMOVQ F18, 288(R3)
+	FMOVQ F19, 304(R3)
+	FMOVQ F20, 320(R3)
+	FMOVQ F21, 336(R3)
+	FMOVQ F22, 352(R3)
+	FMOVQ F23, 368(R3)
+	ADD $384, R2
+	MOVD pitch+32(FP), R17
+	CMP R17, R2
+	BLT choose2
+
+covered3:
+	MOVD pitch+32(FP), R17
+	ADD R17, R0
+	ADD $1, R1
+	MOVD steps+16(FP), R17
+	CMP R17, R1
+	BLT loop1
+	RET
+
+// func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+TEXT ·backtrace64NEON(SB), NOSPLIT, $0-48
+	MOVD $pool<>(SB), R19
+	MOVD $0, R0
+
+loop1:
+	MOVD steps+24(FP), R1
+	ADD $-1, R1
+	SUB R0, R1
+	MOVD $0, R2
+
+loop2:
+	MOVD R1, R3
+	MOVD $8, R17
+	MUL R17, R3
+	MOVD path+0(FP), R17
+	ADD R17, R3
+	MOVD 8(R3), R4
+	MOVD pitch+40(FP), R17
+	MUL R17, R4
+	MOVD into+16(FP), R17
+	ADD R17, R4
+	MOVD R1, R5
+	MOVD pitch+40(FP), R17
+	MUL R17, R5
+	MOVD delta+8(FP), R17
+	ADD R17, R5
+	FMOVQ 304(R19), F0
+	MOVD $0, R7
+
+choose4:
+	MOVD pitch+40(FP), R8
+	SUB R7, R8
+	CMP $384, R8
+	BGE width24_6
+	CMP $256, R8
+	BGE width16_7
+	CMP $192, R8
+	BGE width12_8
+	CMP $128, R8
+	BGE width8_9
+	CMP $96, R8
+	BGE width6_10
+	CMP $80, R8
+	BGE width5_11
+	CMP $64, R8
+	BGE width4_12
+	CMP $48, R8
+	BGE width3_13
+	CMP $32, R8
+	BGE width2_14
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	MOVD R4, R9
+	ADD R7, R9
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $16, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width2_14:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F3, F4)
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $32, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width3_13:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $48, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width4_12:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FLDPQ 32(R9), (F5, F6)
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e64c442 // fmaxnm v2.2d, v2.2d, v4.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $64, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width5_11:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	FLDPQ 32(R9), (F6, F7)
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
+	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $80, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width6_10:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	FLDPQ 32(R9), (F7, F8)
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	FLDPQ 64(R9), (F7, F8)
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
+	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
+	WORD $0x4e66c463 // fmaxnm v3.2d, v3.2d, v6.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $96, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width8_9:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R9), (F9, F10)
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R9), (F9, F10)
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
+	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
+	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
+	WORD $0x4e68c484 // fmaxnm v4.2d, v4.2d, v8.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e64c442 // fmaxnm v2.2d, v2.2d, v4.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $128, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width12_8:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	FMOVQ 128(R8), F9
+	FMOVQ 144(R8), F10
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R9), (F13, F14)
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	FLDPQ 96(R9), (F13, F14)
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
+	FLDPQ 128(R9), (F13, F14)
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FLDPQ 160(R9), (F13, F14)
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
+	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
+	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cc4c6 // fmaxnm v6.2d, v6.2d, v12.2d
+	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
+	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
+	WORD $0x4e66c463 // fmaxnm v3.2d, v3.2d, v6.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $192, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width16_7:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	FMOVQ 128(R8), F9
+	FMOVQ 144(R8), F10
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	FMOVQ 192(R8), F13
+	FMOVQ 208(R8), F14
+	FMOVQ 224(R8), F15
+	FMOVQ 240(R8), F16
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F17, F18)
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R9), (F17, F18)
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R9), (F17, F18)
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
+	FLDPQ 128(R9), (F17, F18)
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	FLDPQ 160(R9), (F17, F18)
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	FLDPQ 192(R9), (F17, F18)
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	FLDPQ 224(R9), (F17, F18)
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ac442 // fmaxnm v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cc484 // fmaxnm v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ec4c6 // fmaxnm v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fc4e7 // fmaxnm v7.2d, v7.2d, v15.2d
+	WORD $0x4e70c508 // fmaxnm v8.2d, v8.2d, v16.2d
+	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
+	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
+	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
+	WORD $0x4e68c484 // fmaxnm v4.2d, v4.2d, v8.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e64c442 // fmaxnm v2.2d, v2.2d, v4.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $256, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+	B covered5
+
+width24_6:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	FMOVQ 128(R8), F9
+	FMOVQ 144(R8), F10
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	FMOVQ 192(R8), F13
+	FMOVQ 208(R8), F14
+	FMOVQ 224(R8), F15
+	FMOVQ 240(R8), F16
+	FMOVQ 256(R8), F17
+	FMOVQ 272(R8), F18
+	FMOVQ 288(R8), F19
+	FMOVQ 304(R8), F20
+	FMOVQ 320(R8), F21
+	FMOVQ 336(R8), F22
+	FMOVQ 352(R8), F23
+	FMOVQ 368(R8), F24
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F25, F26)
+	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
+	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
+	FLDPQ 32(R9), (F25, F26)
+	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
+	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
+	FLDPQ 64(R9), (F25, F26)
+	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
+	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
+	FLDPQ 96(R9), (F25, F26)
+	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
+	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
+	FLDPQ 128(R9), (F25, F26)
+	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
+	WORD $0x4e7ad54a // fadd v10.2d, v10.2d, v26.2d
+	FLDPQ 160(R9), (F25, F26)
+	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
+	WORD $0x4e7ad58c // fadd v12.2d, v12.2d, v26.2d
+	FLDPQ 192(R9), (F25, F26)
+	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
+	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
+	FLDPQ 224(R9), (F25, F26)
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
+	FLDPQ 256(R9), (F25, F26)
+	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
+	WORD $0x4e7ad652 // fadd v18.2d, v18.2d, v26.2d
+	FLDPQ 288(R9), (F25, F26)
+	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
+	WORD $0x4e7ad694 // fadd v20.2d, v20.2d, v26.2d
+	FLDPQ 320(R9), (F25, F26)
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	FLDPQ 352(R9), (F25, F26)
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
+	WORD $0x4e6ec442 // fmaxnm v2.2d, v2.2d, v14.2d
+	WORD $0x4e6fc463 // fmaxnm v3.2d, v3.2d, v15.2d
+	WORD $0x4e70c484 // fmaxnm v4.2d, v4.2d, v16.2d
+	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
+	WORD $0x4e72c4c6 // fmaxnm v6.2d, v6.2d, v18.2d
+	WORD $0x4e73c4e7 // fmaxnm v7.2d, v7.2d, v19.2d
+	WORD $0x4e74c508 // fmaxnm v8.2d, v8.2d, v20.2d
+	WORD $0x4e75c529 // fmaxnm v9.2d, v9.2d, v21.2d
+	WORD $0x4e76c54a // fmaxnm v10.2d, v10.2d, v22.2d
+	WORD $0x4e77c56b // fmaxnm v11.2d, v11.2d, v23.2d
+	WORD $0x4e78c58c // fmaxnm v12.2d, v12.2d, v24.2d
+	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
+	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
+	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cc4c6 // fmaxnm v6.2d, v6.2d, v12.2d
+	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
+	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
+	WORD $0x4e66c463 // fmaxnm v3.2d, v3.2d, v6.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	ADD $384, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose4
+
+covered5:
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	MOVD $0, R7
+
+choose15:
+	MOVD pitch+40(FP), R8
+	SUB R7, R8
+	CMP $384, R8
+	BGE width24_17
+	CMP $256, R8
+	BGE width16_18
+	CMP $192, R8
+	BGE width12_19
+	CMP $128, R8
+	BGE width8_20
+	CMP $96, R8
+	BGE width6_21
+	CMP $80, R8
+	BGE width5_22
+	CMP $64, R8
+	BGE width4_23
+	CMP $48, R8
+	BGE width3_24
+	CMP $32, R8
+	BGE width2_25
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	MOVD R4, R9
+	ADD R7, R9
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	CMP $0, R6
+	BEQ none26
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none26:
+	ADD $16, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width2_25:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F3, F4)
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none27
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none27:
+	ADD $32, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width3_24:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none28
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none28:
+	ADD $48, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width4_23:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F5, F6)
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FLDPQ 32(R9), (F5, F6)
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none29
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none29:
+	ADD $64, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width5_22:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	FLDPQ 32(R9), (F6, F7)
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
+	VMOV V5.D[0], R10
+	LSL $8, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none30
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none30:
+	ADD $80, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width6_21:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F7, F8)
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	FLDPQ 32(R9), (F7, F8)
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	FLDPQ 64(R9), (F7, F8)
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
+	VMOV V5.D[0], R10
+	LSL $8, R10
+	ORR R10, R6
+	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
+	VMOV V6.D[0], R10
+	LSL $10, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none31
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none31:
+	ADD $96, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width8_20:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FLDPQ 32(R9), (F9, F10)
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	FLDPQ 64(R9), (F9, F10)
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	FLDPQ 96(R9), (F9, F10)
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
+	VMOV V5.D[0], R10
+	LSL $8, R10
+	ORR R10, R6
+	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
+	VMOV V6.D[0], R10
+	LSL $10, R10
+	ORR R10, R6
+	WORD $0x4e60e4e7 // fcmeq v7.2d, v7.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4ee7bce7 // addp v7.2d, v7.2d, v7.2d
+	VMOV V7.D[0], R10
+	LSL $12, R10
+	ORR R10, R6
+	WORD $0x4e60e508 // fcmeq v8.2d, v8.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
+	VMOV V8.D[0], R10
+	LSL $14, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none32
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none32:
+	ADD $128, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width12_19:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	FMOVQ 128(R8), F9
+	FMOVQ 144(R8), F10
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F13, F14)
+	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
+	FLDPQ 64(R9), (F13, F14)
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	FLDPQ 96(R9), (F13, F14)
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
+	FLDPQ 128(R9), (F13, F14)
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	FLDPQ 160(R9), (F13, F14)
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
+	VMOV V5.D[0], R10
+	LSL $8, R10
+	ORR R10, R6
+	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
+	VMOV V6.D[0], R10
+	LSL $10, R10
+	ORR R10, R6
+	WORD $0x4e60e4e7 // fcmeq v7.2d, v7.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4ee7bce7 // addp v7.2d, v7.2d, v7.2d
+	VMOV V7.D[0], R10
+	LSL $12, R10
+	ORR R10, R6
+	WORD $0x4e60e508 // fcmeq v8.2d, v8.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
+	VMOV V8.D[0], R10
+	LSL $14, R10
+	ORR R10, R6
+	WORD $0x4e60e529 // fcmeq v9.2d, v9.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
+	WORD $0x4ee9bd29 // addp v9.2d, v9.2d, v9.2d
+	VMOV V9.D[0], R10
+	LSL $16, R10
+	ORR R10, R6
+	WORD $0x4e60e54a // fcmeq v10.2d, v10.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4eeabd4a // addp v10.2d, v10.2d, v10.2d
+	VMOV V10.D[0], R10
+	LSL $18, R10
+	ORR R10, R6
+	WORD $0x4e60e56b // fcmeq v11.2d, v11.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x4eebbd6b // addp v11.2d, v11.2d, v11.2d
+	VMOV V11.D[0], R10
+	LSL $20, R10
+	ORR R10, R6
+	WORD $0x4e60e58c // fcmeq v12.2d, v12.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4eecbd8c // addp v12.2d, v12.2d, v12.2d
+	VMOV V12.D[0], R10
+	LSL $22, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none33
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none33:
+	ADD $192, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width16_18:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	FMOVQ 128(R8), F9
+	FMOVQ 144(R8), F10
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	FMOVQ 192(R8), F13
+	FMOVQ 208(R8), F14
+	FMOVQ 224(R8), F15
+	FMOVQ 240(R8), F16
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F17, F18)
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	FLDPQ 32(R9), (F17, F18)
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
+	FLDPQ 64(R9), (F17, F18)
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	FLDPQ 96(R9), (F17, F18)
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
+	FLDPQ 128(R9), (F17, F18)
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	FLDPQ 160(R9), (F17, F18)
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	FLDPQ 192(R9), (F17, F18)
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	FLDPQ 224(R9), (F17, F18)
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
+	VMOV V5.D[0], R10
+	LSL $8, R10
+	ORR R10, R6
+	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
+	VMOV V6.D[0], R10
+	LSL $10, R10
+	ORR R10, R6
+	WORD $0x4e60e4e7 // fcmeq v7.2d, v7.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4ee7bce7 // addp v7.2d, v7.2d, v7.2d
+	VMOV V7.D[0], R10
+	LSL $12, R10
+	ORR R10, R6
+	WORD $0x4e60e508 // fcmeq v8.2d, v8.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
+	VMOV V8.D[0], R10
+	LSL $14, R10
+	ORR R10, R6
+	WORD $0x4e60e529 // fcmeq v9.2d, v9.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
+	WORD $0x4ee9bd29 // addp v9.2d, v9.2d, v9.2d
+	VMOV V9.D[0], R10
+	LSL $16, R10
+	ORR R10, R6
+	WORD $0x4e60e54a // fcmeq v10.2d, v10.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4eeabd4a // addp v10.2d, v10.2d, v10.2d
+	VMOV V10.D[0], R10
+	LSL $18, R10
+	ORR R10, R6
+	WORD $0x4e60e56b // fcmeq v11.2d, v11.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x4eebbd6b // addp v11.2d, v11.2d, v11.2d
+	VMOV V11.D[0], R10
+	LSL $20, R10
+	ORR R10, R6
+	WORD $0x4e60e58c // fcmeq v12.2d, v12.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4eecbd8c // addp v12.2d, v12.2d, v12.2d
+	VMOV V12.D[0], R10
+	LSL $22, R10
+	ORR R10, R6
+	WORD $0x4e60e5ad // fcmeq v13.2d, v13.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1dad // and v13.16b, v13.16b, v30.16b
+	WORD $0x4eedbdad // addp v13.2d, v13.2d, v13.2d
+	VMOV V13.D[0], R10
+	LSL $24, R10
+	ORR R10, R6
+	WORD $0x4e60e5ce // fcmeq v14.2d, v14.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x4eeebdce // addp v14.2d, v14.2d, v14.2d
+	VMOV V14.D[0], R10
+	LSL $26, R10
+	ORR R10, R6
+	WORD $0x4e60e5ef // fcmeq v15.2d, v15.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1def // and v15.16b, v15.16b, v30.16b
+	WORD $0x4eefbdef // addp v15.2d, v15.2d, v15.2d
+	VMOV V15.D[0], R10
+	LSL $28, R10
+	ORR R10, R6
+	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1e10 // and v16.16b, v16.16b, v30.16b
+	WORD $0x4ef0be10 // addp v16.2d, v16.2d, v16.2d
+	VMOV V16.D[0], R10
+	LSL $30, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none34
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none34:
+	ADD $256, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+	B covered16
+
+width24_17:
+	MOVD R5, R8
+	ADD R7, R8
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
+	FMOVQ 128(R8), F9
+	FMOVQ 144(R8), F10
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	FMOVQ 192(R8), F13
+	FMOVQ 208(R8), F14
+	FMOVQ 224(R8), F15
+	FMOVQ 240(R8), F16
+	FMOVQ 256(R8), F17
+	FMOVQ 272(R8), F18
+	FMOVQ 288(R8), F19
+	FMOVQ 304(R8), F20
+	FMOVQ 320(R8), F21
+	FMOVQ 336(R8), F22
+	FMOVQ 352(R8), F23
+	FMOVQ 368(R8), F24
+	MOVD R4, R9
+	ADD R7, R9
+	FLDPQ 0(R9), (F25, F26)
+	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
+	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
+	FLDPQ 32(R9), (F25, F26)
+	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
+	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
+	FLDPQ 64(R9), (F25, F26)
+	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
+	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
+	FLDPQ 96(R9), (F25, F26)
+	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
+	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
+	FLDPQ 128(R9), (F25, F26)
+	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
+	WORD $0x4e7ad54a // fadd v10.2d, v10.2d, v26.2d
+	FLDPQ 160(R9), (F25, F26)
+	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
+	WORD $0x4e7ad58c // fadd v12.2d, v12.2d, v26.2d
+	FLDPQ 192(R9), (F25, F26)
+	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
+	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
+	FLDPQ 224(R9), (F25, F26)
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
+	FLDPQ 256(R9), (F25, F26)
+	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
+	WORD $0x4e7ad652 // fadd v18.2d, v18.2d, v26.2d
+	FLDPQ 288(R9), (F25, F26)
+	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
+	WORD $0x4e7ad694 // fadd v20.2d, v20.2d, v26.2d
+	FLDPQ 320(R9), (F25, F26)
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	FLDPQ 352(R9), (F25, F26)
+	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R6
+	WORD $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ee2bc42 // addp v2.2d, v2.2d, v2.2d
+	VMOV V2.D[0], R10
+	LSL $2, R10
+	ORR R10, R6
+	WORD $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4ee3bc63 // addp v3.2d, v3.2d, v3.2d
+	VMOV V3.D[0], R10
+	LSL $4, R10
+	ORR R10, R6
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4ee4bc84 // addp v4.2d, v4.2d, v4.2d
+	VMOV V4.D[0], R10
+	LSL $6, R10
+	ORR R10, R6
+	WORD $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4ee5bca5 // addp v5.2d, v5.2d, v5.2d
+	VMOV V5.D[0], R10
+	LSL $8, R10
+	ORR R10, R6
+	WORD $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ee6bcc6 // addp v6.2d, v6.2d, v6.2d
+	VMOV V6.D[0], R10
+	LSL $10, R10
+	ORR R10, R6
+	WORD $0x4e60e4e7 // fcmeq v7.2d, v7.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4ee7bce7 // addp v7.2d, v7.2d, v7.2d
+	VMOV V7.D[0], R10
+	LSL $12, R10
+	ORR R10, R6
+	WORD $0x4e60e508 // fcmeq v8.2d, v8.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4ee8bd08 // addp v8.2d, v8.2d, v8.2d
+	VMOV V8.D[0], R10
+	LSL $14, R10
+	ORR R10, R6
+	WORD $0x4e60e529 // fcmeq v9.2d, v9.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d29 // and v9.16b, v9.16b, v30.16b
+	WORD $0x4ee9bd29 // addp v9.2d, v9.2d, v9.2d
+	VMOV V9.D[0], R10
+	LSL $16, R10
+	ORR R10, R6
+	WORD $0x4e60e54a // fcmeq v10.2d, v10.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4eeabd4a // addp v10.2d, v10.2d, v10.2d
+	VMOV V10.D[0], R10
+	LSL $18, R10
+	ORR R10, R6
+	WORD $0x4e60e56b // fcmeq v11.2d, v11.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x4eebbd6b // addp v11.2d, v11.2d, v11.2d
+	VMOV V11.D[0], R10
+	LSL $20, R10
+	ORR R10, R6
+	WORD $0x4e60e58c // fcmeq v12.2d, v12.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4eecbd8c // addp v12.2d, v12.2d, v12.2d
+	VMOV V12.D[0], R10
+	LSL $22, R10
+	ORR R10, R6
+	WORD $0x4e60e5ad // fcmeq v13.2d, v13.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1dad // and v13.16b, v13.16b, v30.16b
+	WORD $0x4eedbdad // addp v13.2d, v13.2d, v13.2d
+	VMOV V13.D[0], R10
+	LSL $24, R10
+	ORR R10, R6
+	WORD $0x4e60e5ce // fcmeq v14.2d, v14.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x4eeebdce // addp v14.2d, v14.2d, v14.2d
+	VMOV V14.D[0], R10
+	LSL $26, R10
+	ORR R10, R6
+	WORD $0x4e60e5ef // fcmeq v15.2d, v15.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1def // and v15.16b, v15.16b, v30.16b
+	WORD $0x4eefbdef // addp v15.2d, v15.2d, v15.2d
+	VMOV V15.D[0], R10
+	LSL $28, R10
+	ORR R10, R6
+	WORD $0x4e60e610 // fcmeq v16.2d, v16.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1e10 // and v16.16b, v16.16b, v30.16b
+	WORD $0x4ef0be10 // addp v16.2d, v16.2d, v16.2d
+	VMOV V16.D[0], R10
+	LSL $30, R10
+	ORR R10, R6
+	WORD $0x4e60e631 // fcmeq v17.2d, v17.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1e31 // and v17.16b, v17.16b, v30.16b
+	WORD $0x4ef1be31 // addp v17.2d, v17.2d, v17.2d
+	VMOV V17.D[0], R10
+	LSL $32, R10
+	ORR R10, R6
+	WORD $0x4e60e652 // fcmeq v18.2d, v18.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1e52 // and v18.16b, v18.16b, v30.16b
+	WORD $0x4ef2be52 // addp v18.2d, v18.2d, v18.2d
+	VMOV V18.D[0], R10
+	LSL $34, R10
+	ORR R10, R6
+	WORD $0x4e60e673 // fcmeq v19.2d, v19.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1e73 // and v19.16b, v19.16b, v30.16b
+	WORD $0x4ef3be73 // addp v19.2d, v19.2d, v19.2d
+	VMOV V19.D[0], R10
+	LSL $36, R10
+	ORR R10, R6
+	WORD $0x4e60e694 // fcmeq v20.2d, v20.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1e94 // and v20.16b, v20.16b, v30.16b
+	WORD $0x4ef4be94 // addp v20.2d, v20.2d, v20.2d
+	VMOV V20.D[0], R10
+	LSL $38, R10
+	ORR R10, R6
+	WORD $0x4e60e6b5 // fcmeq v21.2d, v21.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
+	WORD $0x4ef5beb5 // addp v21.2d, v21.2d, v21.2d
+	VMOV V21.D[0], R10
+	LSL $40, R10
+	ORR R10, R6
+	WORD $0x4e60e6d6 // fcmeq v22.2d, v22.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ed6 // and v22.16b, v22.16b, v30.16b
+	WORD $0x4ef6bed6 // addp v22.2d, v22.2d, v22.2d
+	VMOV V22.D[0], R10
+	LSL $42, R10
+	ORR R10, R6
+	WORD $0x4e60e6f7 // fcmeq v23.2d, v23.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1ef7 // and v23.16b, v23.16b, v30.16b
+	WORD $0x4ef7bef7 // addp v23.2d, v23.2d, v23.2d
+	VMOV V23.D[0], R10
+	LSL $44, R10
+	ORR R10, R6
+	WORD $0x4e60e718 // fcmeq v24.2d, v24.2d, v0.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1f18 // and v24.16b, v24.16b, v30.16b
+	WORD $0x4ef8bf18 // addp v24.2d, v24.2d, v24.2d
+	VMOV V24.D[0], R10
+	LSL $46, R10
+	ORR R10, R6
+	CMP $0, R6
+	BEQ none35
+	RBIT R6, R6
+	CLZ R6, R6
+	LSR $3, R7
+	ADD R7, R6
+	B found3
+
+none35:
+	ADD $384, R7
+	MOVD pitch+40(FP), R17
+	CMP R17, R7
+	BLT choose15
+
+covered16:
+
+found3:
+	MOVD R6, 0(R3)
+	MOVD steps+24(FP), R17
+	ADD R17, R1
+	ADD $1, R2
+	MOVD runs+32(FP), R17
+	CMP R17, R2
+	BLT loop2
+	ADD $1, R0
+	MOVD steps+24(FP), R17
+	CMP R17, R0
+	BLT loop1
+	RET
+
+// func alpha64NEON(alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor float64) int
+TEXT ·alpha64NEON(SB), NOSPLIT, $0-96
+	MOVD $pool<>(SB), R19
+	MOVD $0, R0
+	MOVD $0, R1
+	MOVD alpha+0(FP), R2
+	MOVD ring+32(FP), R3
+	MOVD inverse+40(FP), R4
+	FMOVQ 272(R19), F0
+	FMOVQ F0, 0(R4)
+
+step2:
+	MOVD pitch+72(FP), R17
+	ADD R17, R1
+	FMOVQ 0(R19), F0
+	FMOVQ 272(R19), F1
+	MOVD $0, R4
+
+choose3:
+	MOVD pitch+72(FP), R5
+	SUB R4, R5
+	CMP $384, R5
+	BGE width24_5
+	CMP $256, R5
+	BGE width16_6
+	CMP $192, R5
+	BGE width12_7
+	CMP $128, R5
+	BGE width8_8
+	CMP $96, R5
+	BGE width6_9
+	CMP $80, R5
+	BGE width5_10
+	CMP $64, R5
+	BGE width4_11
+	CMP $48, R5
+	BGE width3_12
+	CMP $32, R5
+	BGE width2_13
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $4, R7
+	BLT rowsDone15
+
+rows14:
+	VLD1R (R5), [V6.D2]
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V6.D2]
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V6.D2, V3.D2
+	ADD R8, R6
+	ADD $16, R5, R16
+	VLD1R (R16), [V6.D2]
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V6.D2, V4.D2
+	ADD R8, R6
+	ADD $24, R5, R16
+	VLD1R (R16), [V6.D2]
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V6.D2, V5.D2
+	ADD R8, R6
+	ADD $32, R5
+	SUB $4, R7
+	CMP $4, R7
+	BGE rows14
+
+rowsDone15:
+	CMP $1, R7
+	BLT rowsDone17
+
+rows16:
+	VLD1R (R5), [V6.D2]
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows16
+
+rowsDone17:
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F6
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	FMOVQ 384(R19), F7
+	FMOVQ 0(R6), F30
+	WORD $0x4efed4e7 // fsub v7.2d, v7.2d, v30.2d
+	WORD $0x4e62c4e7 // fmaxnm v7.2d, v7.2d, v2.2d
+	WORD $0x4ee7c421 // fminnm v1.2d, v1.2d, v7.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $16, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width2_13:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $4, R7
+	BLT rowsDone19
+
+rows18:
+	VLD1R (R5), [V10.D2]
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V2.D2
+	VFMLA V13.D2, V10.D2, V3.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V10.D2]
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V4.D2
+	VFMLA V13.D2, V10.D2, V5.D2
+	ADD R8, R6
+	ADD $16, R5, R16
+	VLD1R (R16), [V10.D2]
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V6.D2
+	VFMLA V13.D2, V10.D2, V7.D2
+	ADD R8, R6
+	ADD $24, R5, R16
+	VLD1R (R16), [V10.D2]
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V8.D2
+	VFMLA V13.D2, V10.D2, V9.D2
+	ADD R8, R6
+	ADD $32, R5
+	SUB $4, R7
+	CMP $4, R7
+	BGE rows18
+
+rowsDone19:
+	CMP $1, R7
+	BLT rowsDone21
+
+rows20:
+	VLD1R (R5), [V10.D2]
+	FLDPQ 0(R6), (F12, F13)
+	VFMLA V12.D2, V10.D2, V2.D2
+	VFMLA V13.D2, V10.D2, V3.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows20
+
+rowsDone21:
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F10
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	FMOVQ 384(R19), F11
+	FMOVQ 0(R6), F30
+	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
+	WORD $0x4e62c56b // fmaxnm v11.2d, v11.2d, v2.2d
+	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	FMOVQ 384(R19), F11
+	FMOVQ 16(R6), F30
+	WORD $0x4efed56b // fsub v11.2d, v11.2d, v30.2d
+	WORD $0x4e63c56b // fmaxnm v11.2d, v11.2d, v3.2d
+	WORD $0x4eebc421 // fminnm v1.2d, v1.2d, v11.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $32, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width3_12:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $4, R7
+	BLT rowsDone23
+
+rows22:
+	VLD1R (R5), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V14.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V4.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V5.D2
+	VFMLA V17.D2, V14.D2, V6.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V7.D2
+	ADD R8, R6
+	ADD $16, R5, R16
+	VLD1R (R16), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V8.D2
+	VFMLA V17.D2, V14.D2, V9.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V10.D2
+	ADD R8, R6
+	ADD $24, R5, R16
+	VLD1R (R16), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V11.D2
+	VFMLA V17.D2, V14.D2, V12.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V13.D2
+	ADD R8, R6
+	ADD $32, R5
+	SUB $4, R7
+	CMP $4, R7
+	BGE rows22
+
+rowsDone23:
+	CMP $1, R7
+	BLT rowsDone25
+
+rows24:
+	VLD1R (R5), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V14.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V4.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows24
+
+rowsDone25:
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F14
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 0(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e62c5ef // fmaxnm v15.2d, v15.2d, v2.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 16(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e63c5ef // fmaxnm v15.2d, v15.2d, v3.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 32(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e64c5ef // fmaxnm v15.2d, v15.2d, v4.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $48, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width4_11:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	VMOV V2.B16, V16.B16
+	VMOV V2.B16, V17.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $4, R7
+	BLT rowsDone27
+
+rows26:
+	VLD1R (R5), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V2.D2
+	VFMLA V21.D2, V18.D2, V3.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V4.D2
+	VFMLA V21.D2, V18.D2, V5.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V6.D2
+	VFMLA V21.D2, V18.D2, V7.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V18.D2, V9.D2
+	ADD R8, R6
+	ADD $16, R5, R16
+	VLD1R (R16), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V10.D2
+	VFMLA V21.D2, V18.D2, V11.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V18.D2, V13.D2
+	ADD R8, R6
+	ADD $24, R5, R16
+	VLD1R (R16), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V14.D2
+	VFMLA V21.D2, V18.D2, V15.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V16.D2
+	VFMLA V21.D2, V18.D2, V17.D2
+	ADD R8, R6
+	ADD $32, R5
+	SUB $4, R7
+	CMP $4, R7
+	BGE rows26
+
+rowsDone27:
+	CMP $1, R7
+	BLT rowsDone29
+
+rows28:
+	VLD1R (R5), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V2.D2
+	VFMLA V21.D2, V18.D2, V3.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V4.D2
+	VFMLA V21.D2, V18.D2, V5.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows28
+
+rowsDone29:
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F18
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 0(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e62c673 // fmaxnm v19.2d, v19.2d, v2.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 16(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e63c673 // fmaxnm v19.2d, v19.2d, v3.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 32(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e64c673 // fmaxnm v19.2d, v19.2d, v4.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 48(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e65c673 // fmaxnm v19.2d, v19.2d, v5.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F20, F21)
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FLDPQ 32(R7), (F20, F21)
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $64, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width5_10:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $2, R7
+	BLT rowsDone31
+
+rows30:
+	VLD1R (R5), [V12.D2]
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V7.D2
+	VFMLA V15.D2, V12.D2, V8.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V9.D2
+	VFMLA V15.D2, V12.D2, V10.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V11.D2
+	ADD R8, R6
+	ADD $16, R5
+	SUB $2, R7
+	CMP $2, R7
+	BGE rows30
+
+rowsDone31:
+	CMP $1, R7
+	BLT rowsDone33
+
+rows32:
+	VLD1R (R5), [V12.D2]
+	FLDPQ 0(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 32(R6), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows32
+
+rowsDone33:
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
+	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F12
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	FMOVQ 384(R19), F13
+	FMOVQ 0(R6), F30
+	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
+	WORD $0x4e62c5ad // fmaxnm v13.2d, v13.2d, v2.2d
+	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	FMOVQ 384(R19), F13
+	FMOVQ 16(R6), F30
+	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
+	WORD $0x4e63c5ad // fmaxnm v13.2d, v13.2d, v3.2d
+	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	FMOVQ 384(R19), F13
+	FMOVQ 32(R6), F30
+	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
+	WORD $0x4e64c5ad // fmaxnm v13.2d, v13.2d, v4.2d
+	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	FMOVQ 384(R19), F13
+	FMOVQ 48(R6), F30
+	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
+	WORD $0x4e65c5ad // fmaxnm v13.2d, v13.2d, v5.2d
+	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	FMOVQ 384(R19), F13
+	FMOVQ 64(R6), F30
+	WORD $0x4efed5ad // fsub v13.2d, v13.2d, v30.2d
+	WORD $0x4e66c5ad // fmaxnm v13.2d, v13.2d, v6.2d
+	WORD $0x4eedc421 // fminnm v1.2d, v1.2d, v13.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F14, F15)
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	FLDPQ 32(R7), (F14, F15)
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	FMOVQ F6, 64(R8)
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $80, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width6_9:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $2, R7
+	BLT rowsDone35
+
+rows34:
+	VLD1R (R5), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V14.D2, V3.D2
+	FLDPQ 32(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V4.D2
+	VFMLA V17.D2, V14.D2, V5.D2
+	FLDPQ 64(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V17.D2, V14.D2, V7.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V8.D2
+	VFMLA V17.D2, V14.D2, V9.D2
+	FLDPQ 32(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V10.D2
+	VFMLA V17.D2, V14.D2, V11.D2
+	FLDPQ 64(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V12.D2
+	VFMLA V17.D2, V14.D2, V13.D2
+	ADD R8, R6
+	ADD $16, R5
+	SUB $2, R7
+	CMP $2, R7
+	BGE rows34
+
+rowsDone35:
+	CMP $1, R7
+	BLT rowsDone37
+
+rows36:
+	VLD1R (R5), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V14.D2, V3.D2
+	FLDPQ 32(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V4.D2
+	VFMLA V17.D2, V14.D2, V5.D2
+	FLDPQ 64(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V17.D2, V14.D2, V7.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows36
+
+rowsDone37:
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F14
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 0(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e62c5ef // fmaxnm v15.2d, v15.2d, v2.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 16(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e63c5ef // fmaxnm v15.2d, v15.2d, v3.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 32(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e64c5ef // fmaxnm v15.2d, v15.2d, v4.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 48(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e65c5ef // fmaxnm v15.2d, v15.2d, v5.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 64(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e66c5ef // fmaxnm v15.2d, v15.2d, v6.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 80(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e67c5ef // fmaxnm v15.2d, v15.2d, v7.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FLDPQ 32(R7), (F16, F17)
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	FLDPQ 64(R7), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	FMOVQ F6, 64(R8)
+	FMOVQ F7, 80(R8)
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $96, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width8_8:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	VMOV V2.B16, V16.B16
+	VMOV V2.B16, V17.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+	CMP $2, R7
+	BLT rowsDone39
+
+rows38:
+	VLD1R (R5), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V2.D2
+	VFMLA V21.D2, V18.D2, V3.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V4.D2
+	VFMLA V21.D2, V18.D2, V5.D2
+	FLDPQ 64(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V6.D2
+	VFMLA V21.D2, V18.D2, V7.D2
+	FLDPQ 96(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V18.D2, V9.D2
+	ADD R8, R6
+	ADD $8, R5, R16
+	VLD1R (R16), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V10.D2
+	VFMLA V21.D2, V18.D2, V11.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V18.D2, V13.D2
+	FLDPQ 64(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V14.D2
+	VFMLA V21.D2, V18.D2, V15.D2
+	FLDPQ 96(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V16.D2
+	VFMLA V21.D2, V18.D2, V17.D2
+	ADD R8, R6
+	ADD $16, R5
+	SUB $2, R7
+	CMP $2, R7
+	BGE rows38
+
+rowsDone39:
+	CMP $1, R7
+	BLT rowsDone41
+
+rows40:
+	VLD1R (R5), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V2.D2
+	VFMLA V21.D2, V18.D2, V3.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V4.D2
+	VFMLA V21.D2, V18.D2, V5.D2
+	FLDPQ 64(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V6.D2
+	VFMLA V21.D2, V18.D2, V7.D2
+	FLDPQ 96(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V18.D2, V9.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows40
+
+rowsDone41:
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F18
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 0(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e62c673 // fmaxnm v19.2d, v19.2d, v2.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 16(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e63c673 // fmaxnm v19.2d, v19.2d, v3.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 32(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e64c673 // fmaxnm v19.2d, v19.2d, v4.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 48(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e65c673 // fmaxnm v19.2d, v19.2d, v5.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 64(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e66c673 // fmaxnm v19.2d, v19.2d, v6.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 80(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e67c673 // fmaxnm v19.2d, v19.2d, v7.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 96(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e68c673 // fmaxnm v19.2d, v19.2d, v8.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 112(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e69c673 // fmaxnm v19.2d, v19.2d, v9.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F20, F21)
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FLDPQ 32(R7), (F20, F21)
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	FLDPQ 64(R7), (F20, F21)
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
+	FLDPQ 96(R7), (F20, F21)
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
+	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	FMOVQ F6, 64(R8)
+	FMOVQ F7, 80(R8)
+	FMOVQ F8, 96(R8)
+	FMOVQ F9, 112(R8)
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $128, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width12_7:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+
+rows42:
+	VLD1R (R5), [V14.D2]
+	FLDPQ 0(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V2.D2
+	VFMLA V17.D2, V14.D2, V3.D2
+	FLDPQ 32(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V4.D2
+	VFMLA V17.D2, V14.D2, V5.D2
+	FLDPQ 64(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V6.D2
+	VFMLA V17.D2, V14.D2, V7.D2
+	FLDPQ 96(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V8.D2
+	VFMLA V17.D2, V14.D2, V9.D2
+	FLDPQ 128(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V10.D2
+	VFMLA V17.D2, V14.D2, V11.D2
+	FLDPQ 160(R6), (F16, F17)
+	VFMLA V16.D2, V14.D2, V12.D2
+	VFMLA V17.D2, V14.D2, V13.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows42
+
+rowsDone43:
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F14
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 0(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e62c5ef // fmaxnm v15.2d, v15.2d, v2.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 16(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e63c5ef // fmaxnm v15.2d, v15.2d, v3.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 32(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e64c5ef // fmaxnm v15.2d, v15.2d, v4.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 48(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e65c5ef // fmaxnm v15.2d, v15.2d, v5.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 64(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e66c5ef // fmaxnm v15.2d, v15.2d, v6.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 80(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e67c5ef // fmaxnm v15.2d, v15.2d, v7.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 96(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e68c5ef // fmaxnm v15.2d, v15.2d, v8.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 112(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e69c5ef // fmaxnm v15.2d, v15.2d, v9.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 128(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e6ac5ef // fmaxnm v15.2d, v15.2d, v10.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 144(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e6bc5ef // fmaxnm v15.2d, v15.2d, v11.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 160(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e6cc5ef // fmaxnm v15.2d, v15.2d, v12.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	FMOVQ 384(R19), F15
+	FMOVQ 176(R6), F30
+	WORD $0x4efed5ef // fsub v15.2d, v15.2d, v30.2d
+	WORD $0x4e6dc5ef // fmaxnm v15.2d, v15.2d, v13.2d
+	WORD $0x4eefc421 // fminnm v1.2d, v1.2d, v15.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FLDPQ 32(R7), (F16, F17)
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	FLDPQ 64(R7), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	FLDPQ 96(R7), (F16, F17)
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	FLDPQ 128(R7), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 160(R7), (F16, F17)
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	FMOVQ F6, 64(R8)
+	FMOVQ F7, 80(R8)
+	FMOVQ F8, 96(R8)
+	FMOVQ F9, 112(R8)
+	FMOVQ F10, 128(R8)
+	FMOVQ F11, 144(R8)
+	FMOVQ F12, 160(R8)
+	FMOVQ F13, 176(R8)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $192, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width16_6:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	VMOV V2.B16, V16.B16
+	VMOV V2.B16, V17.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+
+rows44:
+	VLD1R (R5), [V18.D2]
+	FLDPQ 0(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V2.D2
+	VFMLA V21.D2, V18.D2, V3.D2
+	FLDPQ 32(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V4.D2
+	VFMLA V21.D2, V18.D2, V5.D2
+	FLDPQ 64(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V6.D2
+	VFMLA V21.D2, V18.D2, V7.D2
+	FLDPQ 96(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V8.D2
+	VFMLA V21.D2, V18.D2, V9.D2
+	FLDPQ 128(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V10.D2
+	VFMLA V21.D2, V18.D2, V11.D2
+	FLDPQ 160(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V12.D2
+	VFMLA V21.D2, V18.D2, V13.D2
+	FLDPQ 192(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V14.D2
+	VFMLA V21.D2, V18.D2, V15.D2
+	FLDPQ 224(R6), (F20, F21)
+	VFMLA V20.D2, V18.D2, V16.D2
+	VFMLA V21.D2, V18.D2, V17.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows44
+
+rowsDone45:
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F18
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 0(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e62c673 // fmaxnm v19.2d, v19.2d, v2.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 16(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e63c673 // fmaxnm v19.2d, v19.2d, v3.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 32(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e64c673 // fmaxnm v19.2d, v19.2d, v4.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 48(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e65c673 // fmaxnm v19.2d, v19.2d, v5.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 64(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e66c673 // fmaxnm v19.2d, v19.2d, v6.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 80(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e67c673 // fmaxnm v19.2d, v19.2d, v7.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 96(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e68c673 // fmaxnm v19.2d, v19.2d, v8.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 112(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e69c673 // fmaxnm v19.2d, v19.2d, v9.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 128(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e6ac673 // fmaxnm v19.2d, v19.2d, v10.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 144(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e6bc673 // fmaxnm v19.2d, v19.2d, v11.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 160(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e6cc673 // fmaxnm v19.2d, v19.2d, v12.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 176(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e6dc673 // fmaxnm v19.2d, v19.2d, v13.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 192(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e6ec673 // fmaxnm v19.2d, v19.2d, v14.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 208(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e6fc673 // fmaxnm v19.2d, v19.2d, v15.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 224(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e70c673 // fmaxnm v19.2d, v19.2d, v16.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	FMOVQ 384(R19), F19
+	FMOVQ 240(R6), F30
+	WORD $0x4efed673 // fsub v19.2d, v19.2d, v30.2d
+	WORD $0x4e71c673 // fmaxnm v19.2d, v19.2d, v17.2d
+	WORD $0x4ef3c421 // fminnm v1.2d, v1.2d, v19.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F20, F21)
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
+	FLDPQ 32(R7), (F20, F21)
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	FLDPQ 64(R7), (F20, F21)
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
+	FLDPQ 96(R7), (F20, F21)
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
+	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
+	FLDPQ 128(R7), (F20, F21)
+	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
+	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
+	FLDPQ 160(R7), (F20, F21)
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
+	FLDPQ 192(R7), (F20, F21)
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	FLDPQ 224(R7), (F20, F21)
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	FMOVQ F6, 64(R8)
+	FMOVQ F7, 80(R8)
+	FMOVQ F8, 96(R8)
+	FMOVQ F9, 112(R8)
+	FMOVQ F10, 128(R8)
+	FMOVQ F11, 144(R8)
+	FMOVQ F12, 160(R8)
+	FMOVQ F13, 176(R8)
+	FMOVQ F14, 192(R8)
+	FMOVQ F15, 208(R8)
+	FMOVQ F16, 224(R8)
+	FMOVQ F17, 240(R8)
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $256, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+	B covered4
+
+width24_5:
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	VMOV V2.B16, V16.B16
+	VMOV V2.B16, V17.B16
+	VMOV V2.B16, V18.B16
+	VMOV V2.B16, V19.B16
+	VMOV V2.B16, V20.B16
+	VMOV V2.B16, V21.B16
+	VMOV V2.B16, V22.B16
+	VMOV V2.B16, V23.B16
+	VMOV V2.B16, V24.B16
+	VMOV V2.B16, V25.B16
+	MOVD R2, R5
+	MOVD table+48(FP), R6
+	ADD R4, R6
+	MOVD labels+64(FP), R7
+	MOVD pitch+72(FP), R8
+
+rows46:
+	VLD1R (R5), [V26.D2]
+	FLDPQ 0(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V2.D2
+	VFMLA V29.D2, V26.D2, V3.D2
+	FLDPQ 32(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V4.D2
+	VFMLA V29.D2, V26.D2, V5.D2
+	FLDPQ 64(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V6.D2
+	VFMLA V29.D2, V26.D2, V7.D2
+	FLDPQ 96(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V8.D2
+	VFMLA V29.D2, V26.D2, V9.D2
+	FLDPQ 128(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V10.D2
+	VFMLA V29.D2, V26.D2, V11.D2
+	FLDPQ 160(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V12.D2
+	VFMLA V29.D2, V26.D2, V13.D2
+	FLDPQ 192(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V14.D2
+	VFMLA V29.D2, V26.D2, V15.D2
+	FLDPQ 224(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V16.D2
+	VFMLA V29.D2, V26.D2, V17.D2
+	FLDPQ 256(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V18.D2
+	VFMLA V29.D2, V26.D2, V19.D2
+	FLDPQ 288(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V20.D2
+	VFMLA V29.D2, V26.D2, V21.D2
+	FLDPQ 320(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V22.D2
+	VFMLA V29.D2, V26.D2, V23.D2
+	FLDPQ 352(R6), (F28, F29)
+	VFMLA V28.D2, V26.D2, V24.D2
+	VFMLA V29.D2, V26.D2, V25.D2
+	ADD R8, R6
+	ADD $8, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE rows46
+
+rowsDone47:
+	MOVD inverse+40(FP), R5
+	FMOVQ 0(R5), F26
+	MOVD u+16(FP), R6
+	ADD R1, R6
+	ADD R4, R6
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 0(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e62c77b // fmaxnm v27.2d, v27.2d, v2.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 16(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e63c77b // fmaxnm v27.2d, v27.2d, v3.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 32(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e64c77b // fmaxnm v27.2d, v27.2d, v4.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adca5 // fmul v5.2d, v5.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 48(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e65c77b // fmaxnm v27.2d, v27.2d, v5.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 64(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e66c77b // fmaxnm v27.2d, v27.2d, v6.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adce7 // fmul v7.2d, v7.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 80(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e67c77b // fmaxnm v27.2d, v27.2d, v7.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 96(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e68c77b // fmaxnm v27.2d, v27.2d, v8.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7add29 // fmul v9.2d, v9.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 112(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e69c77b // fmaxnm v27.2d, v27.2d, v9.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 128(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e6ac77b // fmaxnm v27.2d, v27.2d, v10.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7add6b // fmul v11.2d, v11.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 144(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e6bc77b // fmaxnm v27.2d, v27.2d, v11.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 160(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e6cc77b // fmaxnm v27.2d, v27.2d, v12.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7addad // fmul v13.2d, v13.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 176(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e6dc77b // fmaxnm v27.2d, v27.2d, v13.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 192(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e6ec77b // fmaxnm v27.2d, v27.2d, v14.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7addef // fmul v15.2d, v15.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 208(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e6fc77b // fmaxnm v27.2d, v27.2d, v15.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 224(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e70c77b // fmaxnm v27.2d, v27.2d, v16.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 240(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e71c77b // fmaxnm v27.2d, v27.2d, v17.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 256(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e72c77b // fmaxnm v27.2d, v27.2d, v18.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7ade73 // fmul v19.2d, v19.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 272(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e73c77b // fmaxnm v27.2d, v27.2d, v19.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 288(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e74c77b // fmaxnm v27.2d, v27.2d, v20.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adeb5 // fmul v21.2d, v21.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 304(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e75c77b // fmaxnm v27.2d, v27.2d, v21.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 320(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e76c77b // fmaxnm v27.2d, v27.2d, v22.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adef7 // fmul v23.2d, v23.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 336(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e77c77b // fmaxnm v27.2d, v27.2d, v23.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 352(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e78c77b // fmaxnm v27.2d, v27.2d, v24.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	WORD $0x6e7adf39 // fmul v25.2d, v25.2d, v26.2d
+	FMOVQ 384(R19), F27
+	FMOVQ 368(R6), F30
+	WORD $0x4efed77b // fsub v27.2d, v27.2d, v30.2d
+	WORD $0x4e79c77b // fmaxnm v27.2d, v27.2d, v25.2d
+	WORD $0x4efbc421 // fminnm v1.2d, v1.2d, v27.2d
+	MOVD e+8(FP), R7
+	ADD R1, R7
+	ADD R4, R7
+	FLDPQ 0(R7), (F28, F29)
+	WORD $0x6e7cdc42 // fmul v2.2d, v2.2d, v28.2d
+	WORD $0x6e7ddc63 // fmul v3.2d, v3.2d, v29.2d
+	FLDPQ 32(R7), (F28, F29)
+	WORD $0x6e7cdc84 // fmul v4.2d, v4.2d, v28.2d
+	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
+	FLDPQ 64(R7), (F28, F29)
+	WORD $0x6e7cdcc6 // fmul v6.2d, v6.2d, v28.2d
+	WORD $0x6e7ddce7 // fmul v7.2d, v7.2d, v29.2d
+	FLDPQ 96(R7), (F28, F29)
+	WORD $0x6e7cdd08 // fmul v8.2d, v8.2d, v28.2d
+	WORD $0x6e7ddd29 // fmul v9.2d, v9.2d, v29.2d
+	FLDPQ 128(R7), (F28, F29)
+	WORD $0x6e7cdd4a // fmul v10.2d, v10.2d, v28.2d
+	WORD $0x6e7ddd6b // fmul v11.2d, v11.2d, v29.2d
+	FLDPQ 160(R7), (F28, F29)
+	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
+	WORD $0x6e7dddad // fmul v13.2d, v13.2d, v29.2d
+	FLDPQ 192(R7), (F28, F29)
+	WORD $0x6e7cddce // fmul v14.2d, v14.2d, v28.2d
+	WORD $0x6e7dddef // fmul v15.2d, v15.2d, v29.2d
+	FLDPQ 224(R7), (F28, F29)
+	WORD $0x6e7cde10 // fmul v16.2d, v16.2d, v28.2d
+	WORD $0x6e7dde31 // fmul v17.2d, v17.2d, v29.2d
+	FLDPQ 256(R7), (F28, F29)
+	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
+	WORD $0x6e7dde73 // fmul v19.2d, v19.2d, v29.2d
+	FLDPQ 288(R7), (F28, F29)
+	WORD $0x6e7cde94 // fmul v20.2d, v20.2d, v28.2d
+	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
+	FLDPQ 320(R7), (F28, F29)
+	WORD $0x6e7cded6 // fmul v22.2d, v22.2d, v28.2d
+	WORD $0x6e7ddef7 // fmul v23.2d, v23.2d, v29.2d
+	FLDPQ 352(R7), (F28, F29)
+	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
+	WORD $0x6e7ddf39 // fmul v25.2d, v25.2d, v29.2d
+	MOVD R3, R8
+	ADD R4, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	FMOVQ F6, 64(R8)
+	FMOVQ F7, 80(R8)
+	FMOVQ F8, 96(R8)
+	FMOVQ F9, 112(R8)
+	FMOVQ F10, 128(R8)
+	FMOVQ F11, 144(R8)
+	FMOVQ F12, 160(R8)
+	FMOVQ F13, 176(R8)
+	FMOVQ F14, 192(R8)
+	FMOVQ F15, 208(R8)
+	FMOVQ F16, 224(R8)
+	FMOVQ F17, 240(R8)
+	FMOVQ F18, 256(R8)
+	FMOVQ F19, 272(R8)
+	FMOVQ F20, 288(R8)
+	FMOVQ F21, 304(R8)
+	FMOVQ F22, 320(R8)
+	FMOVQ F23, 336(R8)
+	FMOVQ F24, 352(R8)
+	FMOVQ F25, 368(R8)
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	WORD $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	WORD $0x4e77d56b // fadd v11.2d, v11.2d, v23.2d
+	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
+	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	ADD $384, R4
+	MOVD pitch+72(FP), R17
+	CMP R17, R4
+	BLT choose3
+
+covered4:
+	VEXT $8, V0.B16, V0.B16, V2.B16
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4ee0c421 // fminnm v1.2d, v1.2d, v0.2d
+	FMOVD floor+80(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	FMOVQ 368(R19), F30
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ee1bc21 // addp v1.2d, v1.2d, v1.2d
+	VMOV V1.D[0], R4
+	CMP $0, R4
+	BNE stop1
+	ADD $1, R0
+	MOVD R0, R5
+	MOVD $8, R17
+	MUL R17, R5
+	MOVD scale+24(FP), R17
+	ADD R17, R5
+	FMOVD F0, 0(R5)
+	FMOVQ 272(R19), F3
+	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
+	MOVD inverse+40(FP), R6
+	FMOVQ F3, 0(R6)
+	MOVD alpha+0(FP), R7
+	ADD R1, R7
+	MOVD e+8(FP), R8
+	ADD R1, R8
+	MOVD $0, R9
+
+loop48:
+	ADD R9, R3, R16
+	FMOVQ 0(R16), F30
+	WORD $0x6e7edc64 // fmul v4.2d, v3.2d, v30.2d
+	ADD R9, R7, R16
+	FMOVQ F4, 0(R16)
+	ADD R9, R8, R16
+	FMOVQ 0(R16), F30
+	WORD $0x6e7edc64 // fmul v4.2d, v3.2d, v30.2d
+	ADD R9, R8, R16
+	FMOVQ F4, 0(R16)
+	ADD $16, R9
+	MOVD pitch+72(FP), R17
+	CMP R17, R9
+	BLT loop48
+	MOVD R3, R2
+	MOVD ring+32(FP), R4
+	MOVD ring+32(FP), R17
+	ADD R17, R4
+	MOVD pitch+72(FP), R17
+	ADD R17, R4
+	SUB R3, R4
+	MOVD R4, R3
+	MOVD steps+56(FP), R17
+	CMP R17, R0
+	BLT step2
+
+stop1:
+	MOVD R0, ret+88(FP)
+	RET
+
+// func beta64NEON(beta unsafe.Pointer, e unsafe.Pointer, ring unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
+TEXT ·beta64NEON(SB), NOSPLIT, $0-56
+	MOVD $pool<>(SB), R19
+	MOVD beta+0(FP), R0
+	MOVD e+8(FP), R1
+	MOVD ring+16(FP), R2
+	MOVD ring+16(FP), R3
+	MOVD pitch+48(FP), R17
+	ADD R17, R3
+	MOVD $0, R4
+
+loop1:
+	ADD R4, R0, R16
+	FMOVQ 0(R16), F0
+	ADD R4, R1, R16
+	FMOVQ 0(R16), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	ADD R4, R2, R16
+	FMOVQ F0, 0(R16)
+	ADD $16, R4
+	MOVD pitch+48(FP), R17
+	CMP R17, R4
+	BLT loop1
+	MOVD $0, R4
+
+loop2:
+	MOVD pitch+48(FP), R17
+	SUB R17, R0
+	MOVD pitch+48(FP), R17
+	SUB R17, R1
+	MOVD $0, R5
+
+choose3:
+	MOVD pitch+48(FP), R6
+	SUB R5, R6
+	CMP $384, R6
+	BGE width24_5
+	CMP $256, R6
+	BGE width16_6
+	CMP $192, R6
+	BGE width12_7
+	CMP $128, R6
+	BGE width8_8
+	CMP $96, R6
+	BGE width6_9
+	CMP $80, R6
+	BGE width5_10
+	CMP $64, R6
+	BGE width4_11
+	CMP $48, R6
+	BGE width3_12
+	CMP $32, R6
+	BGE width2_13
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $4, R8
+	BLT rowsDone15
+
+rows14:
+	VLD1R (R6), [V4.D2]
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V4.D2, V1.D2
+	ADD R9, R7
+	ADD $16, R6, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V4.D2, V2.D2
+	ADD R9, R7
+	ADD $24, R6, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V4.D2, V3.D2
+	ADD R9, R7
+	ADD $32, R6
+	SUB $4, R8
+	CMP $4, R8
+	BGE rows14
+
+rowsDone15:
+	CMP $1, R8
+	BLT rowsDone17
+
+rows16:
+	VLD1R (R6), [V4.D2]
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows16
+
+rowsDone17:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width2_13:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $4, R8
+	BLT rowsDone19
+
+rows18:
+	VLD1R (R6), [V8.D2]
+	FLDPQ 0(R7), (F10, F11)
+	VFMLA V10.D2, V8.D2, V0.D2
+	VFMLA V11.D2, V8.D2, V1.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V8.D2]
+	FLDPQ 0(R7), (F10, F11)
+	VFMLA V10.D2, V8.D2, V2.D2
+	VFMLA V11.D2, V8.D2, V3.D2
+	ADD R9, R7
+	ADD $16, R6, R16
+	VLD1R (R16), [V8.D2]
+	FLDPQ 0(R7), (F10, F11)
+	VFMLA V10.D2, V8.D2, V4.D2
+	VFMLA V11.D2, V8.D2, V5.D2
+	ADD R9, R7
+	ADD $24, R6, R16
+	VLD1R (R16), [V8.D2]
+	FLDPQ 0(R7), (F10, F11)
+	VFMLA V10.D2, V8.D2, V6.D2
+	VFMLA V11.D2, V8.D2, V7.D2
+	ADD R9, R7
+	ADD $32, R6
+	SUB $4, R8
+	CMP $4, R8
+	BGE rows18
+
+rowsDone19:
+	CMP $1, R8
+	BLT rowsDone21
+
+rows20:
+	VLD1R (R6), [V8.D2]
+	FLDPQ 0(R7), (F10, F11)
+	VFMLA V10.D2, V8.D2, V0.D2
+	VFMLA V11.D2, V8.D2, V1.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows20
+
+rowsDone21:
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	ADD $32, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width3_12:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $4, R8
+	BLT rowsDone23
+
+rows22:
+	VLD1R (R6), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V3.D2
+	VFMLA V15.D2, V12.D2, V4.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V5.D2
+	ADD R9, R7
+	ADD $16, R6, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V6.D2
+	VFMLA V15.D2, V12.D2, V7.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	ADD R9, R7
+	ADD $24, R6, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V9.D2
+	VFMLA V15.D2, V12.D2, V10.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V11.D2
+	ADD R9, R7
+	ADD $32, R6
+	SUB $4, R8
+	CMP $4, R8
+	BGE rows22
+
+rowsDone23:
+	CMP $1, R8
+	BLT rowsDone25
+
+rows24:
+	VLD1R (R6), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows24
+
+rowsDone25:
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	ADD $48, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width4_11:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $4, R8
+	BLT rowsDone27
+
+rows26:
+	VLD1R (R6), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	ADD R9, R7
+	ADD $16, R6, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V16.D2, V9.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V16.D2, V11.D2
+	ADD R9, R7
+	ADD $24, R6, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V16.D2, V13.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V16.D2, V15.D2
+	ADD R9, R7
+	ADD $32, R6
+	SUB $4, R8
+	CMP $4, R8
+	BGE rows26
+
+rowsDone27:
+	CMP $1, R8
+	BLT rowsDone29
+
+rows28:
+	VLD1R (R6), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows28
+
+rowsDone29:
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F16, F17)
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R7), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $64, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width5_10:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $2, R8
+	BLT rowsDone31
+
+rows30:
+	VLD1R (R6), [V10.D2]
+	FLDPQ 0(R7), (F12, F13)
+	VFMLA V12.D2, V10.D2, V0.D2
+	VFMLA V13.D2, V10.D2, V1.D2
+	FLDPQ 32(R7), (F12, F13)
+	VFMLA V12.D2, V10.D2, V2.D2
+	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V10.D2, V4.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V10.D2]
+	FLDPQ 0(R7), (F12, F13)
+	VFMLA V12.D2, V10.D2, V5.D2
+	VFMLA V13.D2, V10.D2, V6.D2
+	FLDPQ 32(R7), (F12, F13)
+	VFMLA V12.D2, V10.D2, V7.D2
+	VFMLA V13.D2, V10.D2, V8.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V10.D2, V9.D2
+	ADD R9, R7
+	ADD $16, R6
+	SUB $2, R8
+	CMP $2, R8
+	BGE rows30
+
+rowsDone31:
+	CMP $1, R8
+	BLT rowsDone33
+
+rows32:
+	VLD1R (R6), [V10.D2]
+	FLDPQ 0(R7), (F12, F13)
+	VFMLA V12.D2, V10.D2, V0.D2
+	VFMLA V13.D2, V10.D2, V1.D2
+	FLDPQ 32(R7), (F12, F13)
+	VFMLA V12.D2, V10.D2, V2.D2
+	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V10.D2, V4.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows32
+
+rowsDone33:
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	FLDPQ 32(R7), (F10, F11)
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	ADD $80, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width6_9:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $2, R8
+	BLT rowsDone35
+
+rows34:
+	VLD1R (R6), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FLDPQ 32(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 64(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V6.D2
+	VFMLA V15.D2, V12.D2, V7.D2
+	FLDPQ 32(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V8.D2
+	VFMLA V15.D2, V12.D2, V9.D2
+	FLDPQ 64(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V10.D2
+	VFMLA V15.D2, V12.D2, V11.D2
+	ADD R9, R7
+	ADD $16, R6
+	SUB $2, R8
+	CMP $2, R8
+	BGE rows34
+
+rowsDone35:
+	CMP $1, R8
+	BLT rowsDone37
+
+rows36:
+	VLD1R (R6), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FLDPQ 32(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 64(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows36
+
+rowsDone37:
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	ADD $96, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width8_8:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+	CMP $2, R8
+	BLT rowsDone39
+
+rows38:
+	VLD1R (R6), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	FLDPQ 64(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	ADD R9, R7
+	ADD $8, R6, R16
+	VLD1R (R16), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V16.D2, V9.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V16.D2, V11.D2
+	FLDPQ 64(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V16.D2, V13.D2
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V16.D2, V15.D2
+	ADD R9, R7
+	ADD $16, R6
+	SUB $2, R8
+	CMP $2, R8
+	BGE rows38
+
+rowsDone39:
+	CMP $1, R8
+	BLT rowsDone41
+
+rows40:
+	VLD1R (R6), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	FLDPQ 64(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows40
+
+rowsDone41:
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F16, F17)
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R7), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R7), (F16, F17)
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R7), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	ADD $128, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width12_7:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+
+rows42:
+	VLD1R (R6), [V12.D2]
+	FLDPQ 0(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V0.D2
+	VFMLA V15.D2, V12.D2, V1.D2
+	FLDPQ 32(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V2.D2
+	VFMLA V15.D2, V12.D2, V3.D2
+	FLDPQ 64(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V4.D2
+	VFMLA V15.D2, V12.D2, V5.D2
+	FLDPQ 96(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V6.D2
+	VFMLA V15.D2, V12.D2, V7.D2
+	FLDPQ 128(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V8.D2
+	VFMLA V15.D2, V12.D2, V9.D2
+	FLDPQ 160(R7), (F14, F15)
+	VFMLA V14.D2, V12.D2, V10.D2
+	VFMLA V15.D2, V12.D2, V11.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows42
+
+rowsDone43:
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FLDPQ 96(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 128(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 160(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	FMOVQ F8, 128(R8)
+	FMOVQ F9, 144(R8)
+	FMOVQ F10, 160(R8)
+	FMOVQ F11, 176(R8)
+	ADD $192, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width16_6:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+
+rows44:
+	VLD1R (R6), [V16.D2]
+	FLDPQ 0(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V0.D2
+	VFMLA V19.D2, V16.D2, V1.D2
+	FLDPQ 32(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V2.D2
+	VFMLA V19.D2, V16.D2, V3.D2
+	FLDPQ 64(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V4.D2
+	VFMLA V19.D2, V16.D2, V5.D2
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V6.D2
+	VFMLA V19.D2, V16.D2, V7.D2
+	FLDPQ 128(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V8.D2
+	VFMLA V19.D2, V16.D2, V9.D2
+	FLDPQ 160(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V10.D2
+	VFMLA V19.D2, V16.D2, V11.D2
+	FLDPQ 192(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V12.D2
+	VFMLA V19.D2, V16.D2, V13.D2
+	FLDPQ 224(R7), (F18, F19)
+	VFMLA V18.D2, V16.D2, V14.D2
+	VFMLA V19.D2, V16.D2, V15.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows44
+
+rowsDone45:
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	FMOVQ F12, 192(R6)
+	FMOVQ F13, 208(R6)
+	FMOVQ F14, 224(R6)
+	FMOVQ F15, 240(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F16, F17)
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
+	FLDPQ 32(R7), (F16, F17)
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FLDPQ 64(R7), (F16, F17)
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	FLDPQ 96(R7), (F16, F17)
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	FLDPQ 128(R7), (F16, F17)
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	FLDPQ 160(R7), (F16, F17)
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	FLDPQ 192(R7), (F16, F17)
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	FLDPQ 224(R7), (F16, F17)
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	FMOVQ F8, 128(R8)
+	FMOVQ F9, 144(R8)
+	FMOVQ F10, 160(R8)
+	FMOVQ F11, 176(R8)
+	FMOVQ F12, 192(R8)
+	FMOVQ F13, 208(R8)
+	FMOVQ F14, 224(R8)
+	FMOVQ F15, 240(R8)
+	ADD $256, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width24_5:
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	MOVD R2, R6
+	MOVD table+24(FP), R7
+	ADD R5, R7
+	MOVD labels+40(FP), R8
+	MOVD pitch+48(FP), R9
+
+rows46:
+	VLD1R (R6), [V24.D2]
+	FLDPQ 0(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V0.D2
+	VFMLA V27.D2, V24.D2, V1.D2
+	FLDPQ 32(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V2.D2
+	VFMLA V27.D2, V24.D2, V3.D2
+	FLDPQ 64(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V4.D2
+	VFMLA V27.D2, V24.D2, V5.D2
+	FLDPQ 96(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V6.D2
+	VFMLA V27.D2, V24.D2, V7.D2
+	FLDPQ 128(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V8.D2
+	VFMLA V27.D2, V24.D2, V9.D2
+	FLDPQ 160(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V10.D2
+	VFMLA V27.D2, V24.D2, V11.D2
+	FLDPQ 192(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V12.D2
+	VFMLA V27.D2, V24.D2, V13.D2
+	FLDPQ 224(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V14.D2
+	VFMLA V27.D2, V24.D2, V15.D2
+	FLDPQ 256(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V16.D2
+	VFMLA V27.D2, V24.D2, V17.D2
+	FLDPQ 288(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V18.D2
+	VFMLA V27.D2, V24.D2, V19.D2
+	FLDPQ 320(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V20.D2
+	VFMLA V27.D2, V24.D2, V21.D2
+	FLDPQ 352(R7), (F26, F27)
+	VFMLA V26.D2, V24.D2, V22.D2
+	VFMLA V27.D2, V24.D2, V23.D2
+	ADD R9, R7
+	ADD $8, R6
+	SUB $1, R8
+	CMP $1, R8
+	BGE rows46
+
+rowsDone47:
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	FMOVQ F12, 192(R6)
+	FMOVQ F13, 208(R6)
+	FMOVQ F14, 224(R6)
+	FMOVQ F15, 240(R6)
+	FMOVQ F16, 256(R6)
+	FMOVQ F17, 272(R6)
+	FMOVQ F18, 288(R6)
+	FMOVQ F19, 304(R6)
+	FMOVQ F20, 320(R6)
+	FMOVQ F21, 336(R6)
+	FMOVQ F22, 352(R6)
+	FMOVQ F23, 368(R6)
+	MOVD R1, R7
+	ADD R5, R7
+	FLDPQ 0(R7), (F24, F25)
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	FLDPQ 32(R7), (F24, F25)
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	FLDPQ 64(R7), (F24, F25)
+	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
+	FLDPQ 96(R7), (F24, F25)
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	FLDPQ 128(R7), (F24, F25)
+	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	FLDPQ 160(R7), (F24, F25)
+	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
+	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
+	FLDPQ 192(R7), (F24, F25)
+	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
+	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
+	FLDPQ 224(R7), (F24, F25)
+	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	FLDPQ 256(R7), (F24, F25)
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	FLDPQ 288(R7), (F24, F25)
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	FLDPQ 320(R7), (F24, F25)
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	FLDPQ 352(R7), (F24, F25)
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	MOVD R3, R8
+	ADD R5, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	FMOVQ F8, 128(R8)
+	FMOVQ F9, 144(R8)
+	FMOVQ F10, 160(R8)
+	FMOVQ F11, 176(R8)
+	FMOVQ F12, 192(R8)
+	FMOVQ F13, 208(R8)
+	FMOVQ F14, 224(R8)
+	FMOVQ F15, 240(R8)
+	FMOVQ F16, 256(R8)
+	FMOVQ F17, 272(R8)
+	FMOVQ F18, 288(R8)
+	FMOVQ F19, 304(R8)
+	FMOVQ F20, 320(R8)
+	FMOVQ F21, 336(R8)
+	FMOVQ F22, 352(R8)
+	FMOVQ F23, 368(R8)
+	ADD $384, R5
+	MOVD pitch+48(FP), R17
+	CMP R17, R5
+	BLT choose3
+
+covered4:
+	MOVD R3, R2
+	MOVD ring+16(FP), R5
+	MOVD ring+16(FP), R17
+	ADD R17, R5
+	MOVD pitch+48(FP), R17
+	ADD R17, R5
+	SUB R3, R5
+	MOVD R5, R3
+	ADD $1, R4
+	MOVD steps+32(FP), R17
+	CMP R17, R4
+	BLT loop2
+	RET
+
+// func logSweep64NEON(sums unsafe.Pointer, u unsafe.Pointer, top unsafe.Pointer, x unsafe.Pointer, table unsafe.Pointer, steps int, move int, topMove int, labels int, pitch int)
+TEXT ·logSweep64NEON(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R19
+	MOVD sums+0(FP), R0
+	MOVD u+8(FP), R1
+	MOVD top+16(FP), R2
+	MOVD x+24(FP), R3
+	MOVD $0, R4
+
+loop1:
+	MOVD $0, R5
+
+loop2:
+	ADD R5, R0, R16
+	FMOVQ 0(R16), F0
+	ADD R5, R1, R16
+	FMOVQ 0(R16), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	ADD R5, R3, R16
+	FMOVQ F0, 0(R16)
+	ADD $16, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT loop2
+	FMOVQ 304(R19), F0
+	MOVD $0, R5
+
+loop3:
+	ADD R5, R3, R16
+	FMOVQ 0(R16), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	ADD $16, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT loop3
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R2)
+	FMOVQ 384(R19), F30
+	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
+	MOVD $0, R5
+
+loop4:
+	ADD R5, R3, R16
+	FMOVQ 0(R16), F1
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	ADD R5, R3, R16
+	FMOVQ F1, 0(R16)
+	ADD $16, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT loop4
+	MOVD move+48(FP), R17
+	ADD R17, R0
+	MOVD move+48(FP), R17
+	ADD R17, R1
+	MOVD topMove+56(FP), R17
+	ADD R17, R2
+	MOVD $0, R5
+
+choose5:
+	MOVD pitch+72(FP), R6
+	SUB R5, R6
+	CMP $64, R6
+	BGE width4_7
+	CMP $32, R6
+	BGE width2_8
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ 304(R19), F0
+	MOVD table+32(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop9:
+	ADD R9, R3, R16
+	VLD1R (R16), [V1.D2]
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop9
+	FMOVQ F0, 0(R6)
+	FMOVQ 0(R19), F0
+	MOVD table+32(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop10:
+	ADD R9, R3, R16
+	VLD1R (R16), [V1.D2]
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec421 // fmaxnm v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V1.D2, V2.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed443 // fsub v3.2d, v2.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V3.D2, V1.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V3.D2, V1.D2
+	FMOVQ 96(R19), F3
+	FMOVQ 112(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 128(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 144(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 160(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 176(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 192(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 208(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 224(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 240(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 256(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	FMOVQ 272(R19), F4
+	VFMLA V1.D2, V3.D2, V4.D2
+	FMOVQ 272(R19), F3
+	VFMLA V1.D2, V4.D2, V3.D2
+	VSHL $52, V2.D2, V2.D2
+	WORD $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop10
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee405 // fcmeq v5.2d, v0.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1c82 // and v2.16b, v4.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8401 // add v1.2d, v0.2d, v30.2d
+	VUSHR $52, V1.D2, V1.D2
+	VSHL $52, V1.D2, V2.D2
+	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8400 // add v0.2d, v0.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed402 // fadd v2.2d, v0.2d, v30.2d
+	WORD $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
+	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 0(R19), F4
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc24 // fmul v4.2d, v1.2d, v30.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc24 // fmul v4.2d, v1.2d, v30.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ F0, 0(R6)
+	ADD $16, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose5
+	B covered6
+
+width2_8:
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ 304(R19), F0
+	FMOVQ 304(R19), F1
+	MOVD table+32(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop11:
+	ADD R9, R3, R16
+	VLD1R (R16), [V2.D2]
+	FMOVQ 16(R7), F30
+	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	WORD $0x4e62c400 // fmaxnm v0.2d, v0.2d, v2.2d
+	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop11
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ 0(R19), F0
+	FMOVQ 0(R19), F1
+	MOVD table+32(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop12:
+	ADD R9, R3, R16
+	VLD1R (R16), [V2.D2]
+	FMOVQ 16(R7), F30
+	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R19), F4
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V2.D2, V4.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec463 // fmaxnm v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R19), F5
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V3.D2, V5.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed486 // fsub v6.2d, v4.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed4a7 // fsub v7.2d, v5.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V7.D2, V3.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V7.D2, V3.D2
+	FMOVQ 96(R19), F6
+	FMOVQ 96(R19), F7
+	FMOVQ 112(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 112(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 128(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 128(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 144(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 144(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 160(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 160(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 176(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 176(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 192(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 192(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 208(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 208(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 224(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 224(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 240(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 240(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 256(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 256(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	FMOVQ 272(R19), F8
+	VFMLA V2.D2, V6.D2, V8.D2
+	FMOVQ 272(R19), F9
+	VFMLA V3.D2, V7.D2, V9.D2
+	FMOVQ 272(R19), F6
+	VFMLA V2.D2, V8.D2, V6.D2
+	FMOVQ 272(R19), F7
+	VFMLA V3.D2, V9.D2, V7.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dcc2 // fmul v2.2d, v6.2d, v4.2d
+	VSHL $52, V5.D2, V5.D2
+	WORD $0x6e65dce3 // fmul v3.2d, v7.2d, v5.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop12
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee406 // fcmeq v6.2d, v0.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee0e7c5 // fcmgt v5.2d, v30.2d, v0.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1ca3 // and v3.16b, v5.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec463 // fmaxnm v3.2d, v3.2d, v30.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8402 // add v2.2d, v0.2d, v30.2d
+	VUSHR $52, V2.D2, V2.D2
+	VSHL $52, V2.D2, V3.D2
+	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8400 // add v0.2d, v0.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed403 // fadd v3.2d, v0.2d, v30.2d
+	WORD $0x6e63fc03 // fdiv v3.2d, v0.2d, v3.2d
+	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
+	FMOVQ 0(R19), F5
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc45 // fmul v5.2d, v2.2d, v30.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc45 // fmul v5.2d, v2.2d, v30.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee426 // fcmeq v6.2d, v1.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee1e7c5 // fcmgt v5.2d, v30.2d, v1.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1ca3 // and v3.16b, v5.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec463 // fmaxnm v3.2d, v3.2d, v30.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8422 // add v2.2d, v1.2d, v30.2d
+	VUSHR $52, V2.D2, V2.D2
+	VSHL $52, V2.D2, V3.D2
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8421 // add v1.2d, v1.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed423 // fadd v3.2d, v1.2d, v30.2d
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
+	FMOVQ 0(R19), F5
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc45 // fmul v5.2d, v2.2d, v30.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc45 // fmul v5.2d, v2.2d, v30.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	ADD $32, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose5
+	B covered6
+
+width4_7:
+	MOVD R0, R6
+	ADD R5, R6
+	FMOVQ 304(R19), F0
+	FMOVQ 304(R19), F1
+	FMOVQ 304(R19), F2
+	FMOVQ 304(R19), F3
+	MOVD table+32(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop13:
+	ADD R9, R3, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 48(R7), F30
+	WORD $0x4e7ed487 // fadd v7.2d, v4.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x4e7ed486 // fadd v6.2d, v4.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	WORD $0x4e64c400 // fmaxnm v0.2d, v0.2d, v4.2d
+	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
+	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
+	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop13
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ 0(R19), F0
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 0(R19), F3
+	MOVD table+32(FP), R7
+	ADD R5, R7
+	MOVD labels+64(FP), R8
+	MOVD $8, R17
+	MUL R17, R8
+	MOVD $0, R9
+
+loop14:
+	ADD R9, R3, R16
+	VLD1R (R16), [V4.D2]
+	FMOVQ 48(R7), F30
+	WORD $0x4e7ed487 // fadd v7.2d, v4.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x4e7ed486 // fadd v6.2d, v4.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	FMOVQ 0(R7), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FLDPQ 0(R6), (F8, F9)
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R6), (F8, F9)
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec484 // fmaxnm v4.2d, v4.2d, v30.2d
+	FMOVQ 32(R19), F8
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V4.D2, V8.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec4a5 // fmaxnm v5.2d, v5.2d, v30.2d
+	FMOVQ 32(R19), F9
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V5.D2, V9.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec4c6 // fmaxnm v6.2d, v6.2d, v30.2d
+	FMOVQ 32(R19), F10
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V6.D2, V10.D2
+	FMOVQ 16(R19), F30
+	WORD $0x4e7ec4e7 // fmaxnm v7.2d, v7.2d, v30.2d
+	FMOVQ 32(R19), F11
+	FMOVQ 48(R19), F30
+	VFMLA V30.D2, V7.D2, V11.D2
+	FMOVQ 32(R19), F30
+	WORD $0x4efed50c // fsub v12.2d, v8.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed52d // fsub v13.2d, v9.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed54e // fsub v14.2d, v10.2d, v30.2d
+	FMOVQ 32(R19), F30
+	WORD $0x4efed56f // fsub v15.2d, v11.2d, v30.2d
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 64(R19), F30
+	VFMLA V30.D2, V15.D2, V7.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 80(R19), F30
+	VFMLA V30.D2, V15.D2, V7.D2
+	FMOVQ 96(R19), F12
+	FMOVQ 96(R19), F13
+	FMOVQ 96(R19), F14
+	FMOVQ 96(R19), F15
+	FMOVQ 112(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 112(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 112(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 112(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 128(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 128(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 128(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 128(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 144(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 144(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 144(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 144(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 160(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 160(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 160(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 160(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 176(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 176(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 176(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 176(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 192(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 192(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 192(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 192(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 208(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 208(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 208(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 208(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 224(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 224(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 224(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 224(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 240(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 240(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 240(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 240(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 256(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 256(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 256(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 256(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	FMOVQ 272(R19), F16
+	VFMLA V4.D2, V12.D2, V16.D2
+	FMOVQ 272(R19), F17
+	VFMLA V5.D2, V13.D2, V17.D2
+	FMOVQ 272(R19), F18
+	VFMLA V6.D2, V14.D2, V18.D2
+	FMOVQ 272(R19), F19
+	VFMLA V7.D2, V15.D2, V19.D2
+	FMOVQ 272(R19), F12
+	VFMLA V4.D2, V16.D2, V12.D2
+	FMOVQ 272(R19), F13
+	VFMLA V5.D2, V17.D2, V13.D2
+	FMOVQ 272(R19), F14
+	VFMLA V6.D2, V18.D2, V14.D2
+	FMOVQ 272(R19), F15
+	VFMLA V7.D2, V19.D2, V15.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dd84 // fmul v4.2d, v12.2d, v8.2d
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e69dda5 // fmul v5.2d, v13.2d, v9.2d
+	VSHL $52, V10.D2, V10.D2
+	WORD $0x6e6addc6 // fmul v6.2d, v14.2d, v10.2d
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e6bdde7 // fmul v7.2d, v15.2d, v11.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	MOVD pitch+72(FP), R17
+	ADD R17, R7
+	ADD $8, R9
+	CMP R8, R9
+	BLT loop14
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee408 // fcmeq v8.2d, v0.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee0e7c7 // fcmgt v7.2d, v30.2d, v0.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1ce5 // and v5.16b, v7.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec4a5 // fmaxnm v5.2d, v5.2d, v30.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8404 // add v4.2d, v0.2d, v30.2d
+	VUSHR $52, V4.D2, V4.D2
+	VSHL $52, V4.D2, V5.D2
+	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8400 // add v0.2d, v0.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c84 // orr v4.16b, v4.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed484 // fsub v4.2d, v4.2d, v30.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed405 // fadd v5.2d, v0.2d, v30.2d
+	WORD $0x6e65fc05 // fdiv v5.2d, v0.2d, v5.2d
+	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 0(R19), F7
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee428 // fcmeq v8.2d, v1.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee1e7c7 // fcmgt v7.2d, v30.2d, v1.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1ce5 // and v5.16b, v7.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec4a5 // fmaxnm v5.2d, v5.2d, v30.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8424 // add v4.2d, v1.2d, v30.2d
+	VUSHR $52, V4.D2, V4.D2
+	VSHL $52, V4.D2, V5.D2
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8421 // add v1.2d, v1.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c84 // orr v4.16b, v4.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed484 // fsub v4.2d, v4.2d, v30.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed425 // fadd v5.2d, v1.2d, v30.2d
+	WORD $0x6e65fc25 // fdiv v5.2d, v1.2d, v5.2d
+	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 0(R19), F7
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x4ee7d427 // fsub v7.2d, v1.2d, v7.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x4ee7d421 // fsub v1.2d, v1.2d, v7.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee448 // fcmeq v8.2d, v2.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee2e7c7 // fcmgt v7.2d, v30.2d, v2.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1ce5 // and v5.16b, v7.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec4a5 // fmaxnm v5.2d, v5.2d, v30.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8444 // add v4.2d, v2.2d, v30.2d
+	VUSHR $52, V4.D2, V4.D2
+	VSHL $52, V4.D2, V5.D2
+	WORD $0x6ee58442 // sub v2.2d, v2.2d, v5.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8442 // add v2.2d, v2.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c84 // orr v4.16b, v4.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed484 // fsub v4.2d, v4.2d, v30.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed445 // fadd v5.2d, v2.2d, v30.2d
+	WORD $0x6e65fc45 // fdiv v5.2d, v2.2d, v5.2d
+	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 0(R19), F7
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	FMOVQ 0(R19), F30
+	WORD $0x4e7ee468 // fcmeq v8.2d, v3.2d, v30.2d
+	FMOVQ 400(R19), F30
+	WORD $0x6ee3e7c7 // fcmgt v7.2d, v30.2d, v3.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4e3e1ce5 // and v5.16b, v7.16b, v30.16b
+	FMOVQ 272(R19), F30
+	WORD $0x4e7ec4a5 // fmaxnm v5.2d, v5.2d, v30.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	FMOVQ 432(R19), F30
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	FMOVQ 448(R19), F30
+	WORD $0x4efe8464 // add v4.2d, v3.2d, v30.2d
+	VUSHR $52, V4.D2, V4.D2
+	VSHL $52, V4.D2, V5.D2
+	WORD $0x6ee58463 // sub v3.2d, v3.2d, v5.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efe8463 // add v3.2d, v3.2d, v30.2d
+	FMOVQ 272(R19), F30
+	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
+	FMOVQ 416(R19), F30
+	WORD $0x4ebe1c84 // orr v4.16b, v4.16b, v30.16b
+	FMOVQ 464(R19), F30
+	WORD $0x4efed484 // fsub v4.2d, v4.2d, v30.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	FMOVQ 480(R19), F30
+	WORD $0x4e7ed465 // fadd v5.2d, v3.2d, v30.2d
+	WORD $0x6e65fc65 // fdiv v5.2d, v3.2d, v5.2d
+	WORD $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 0(R19), F7
+	FMOVQ 496(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 512(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 528(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 544(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 560(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 576(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 592(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 608(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 624(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 640(R19), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x4ee7d467 // fsub v7.2d, v3.2d, v7.2d
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 656(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FMOVQ 672(R19), F30
+	WORD $0x6e7edc87 // fmul v7.2d, v4.2d, v30.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FMOVQ 304(R19), F30
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FLDPQ 32(R6), (F4, F5)
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD $64, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose5
+
+covered6:
+	ADD $1, R4
+	MOVD steps+40(FP), R17
+	CMP R17, R4
+	BLT loop1
+	RET
+
 DATA pool<>+0(SB)/8, $0x0000000000000000
-DATA pool<>+8(SB)/8, $0x3ff0000000000000
-DATA pool<>+16(SB)/8, $0xffffffffffffffff
-DATA pool<>+24(SB)/8, $0xffffffffffffffff
-DATA pool<>+32(SB)/8, $0x0000000000000000
-DATA pool<>+40(SB)/8, $0x0000000000000000
-DATA pool<>+48(SB)/8, $0x0000000000000001
-DATA pool<>+56(SB)/8, $0x0000000000000002
-DATA pool<>+64(SB)/8, $0xfff0000000000000
-DATA pool<>+72(SB)/8, $0xfff0000000000000
-DATA pool<>+80(SB)/8, $0xffefffffffffffff
-DATA pool<>+88(SB)/8, $0xffefffffffffffff
-DATA pool<>+96(SB)/8, $0x43380000000003ff
-DATA pool<>+104(SB)/8, $0x43380000000003ff
-DATA pool<>+112(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+120(SB)/8, $0xbfe62e42fee00000
-DATA pool<>+128(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+136(SB)/8, $0xbdea39ef35793c76
-DATA pool<>+144(SB)/8, $0x3ff0000000000000
-DATA pool<>+152(SB)/8, $0x3ff0000000000000
-DATA pool<>+160(SB)/8, $0x3fe0000000000000
-DATA pool<>+168(SB)/8, $0x3fe0000000000000
-DATA pool<>+176(SB)/8, $0x3fc5555555555555
-DATA pool<>+184(SB)/8, $0x3fc5555555555555
-DATA pool<>+192(SB)/8, $0x3fa5555555555555
-DATA pool<>+200(SB)/8, $0x3fa5555555555555
+DATA pool<>+8(SB)/8, $0x0000000000000000
+DATA pool<>+16(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+24(SB)/8, $0xc08628b76e3a7b61
+DATA pool<>+32(SB)/8, $0x43380000000003ff
+DATA pool<>+40(SB)/8, $0x43380000000003ff
+DATA pool<>+48(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+56(SB)/8, $0x3ff71547652b82fe
+DATA pool<>+64(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+72(SB)/8, $0xbfe62e42fee00000
+DATA pool<>+80(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+88(SB)/8, $0xbdea39ef35793c76
+DATA pool<>+96(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+104(SB)/8, $0x3e21eed8eff8d898
+DATA pool<>+112(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+120(SB)/8, $0x3e5ae64567f544e4
+DATA pool<>+128(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+136(SB)/8, $0x3e927e4fb7789f5c
+DATA pool<>+144(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+152(SB)/8, $0x3ec71de3a556c734
+DATA pool<>+160(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+168(SB)/8, $0x3efa01a01a01a01a
+DATA pool<>+176(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+184(SB)/8, $0x3f2a01a01a01a01a
+DATA pool<>+192(SB)/8, $0x3f56c16c16c16c17
+DATA pool<>+200(SB)/8, $0x3f56c16c16c16c17
 DATA pool<>+208(SB)/8, $0x3f81111111111111
 DATA pool<>+216(SB)/8, $0x3f81111111111111
-DATA pool<>+224(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+232(SB)/8, $0x3f56c16c16c16c17
-DATA pool<>+240(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+248(SB)/8, $0x3f2a01a01a01a01a
-DATA pool<>+256(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+264(SB)/8, $0x3efa01a01a01a01a
-DATA pool<>+272(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+280(SB)/8, $0x3ec71de3a556c734
-DATA pool<>+288(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+296(SB)/8, $0x3e927e4fb7789f5c
-DATA pool<>+304(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+312(SB)/8, $0x3e5ae64567f544e4
-DATA pool<>+320(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+328(SB)/8, $0x3e21eed8eff8d898
-DATA pool<>+336(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+344(SB)/8, $0xc08628b76e3a7b61
-DATA pool<>+352(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+360(SB)/8, $0x3ff71547652b82fe
-DATA pool<>+368(SB)/8, $0x0010000000000000
-DATA pool<>+376(SB)/8, $0x0010000000000000
-DATA pool<>+384(SB)/8, $0x4330000000000000
-DATA pool<>+392(SB)/8, $0x4330000000000000
-DATA pool<>+400(SB)/8, $0x404a000000000000
-DATA pool<>+408(SB)/8, $0x404a000000000000
-DATA pool<>+416(SB)/8, $0x00095f619980c433
-DATA pool<>+424(SB)/8, $0x00095f619980c433
-DATA pool<>+432(SB)/8, $0x43300000000003ff
-DATA pool<>+440(SB)/8, $0x43300000000003ff
-DATA pool<>+448(SB)/8, $0x4000000000000000
-DATA pool<>+456(SB)/8, $0x4000000000000000
-DATA pool<>+464(SB)/8, $0x3fb8618618618618
-DATA pool<>+472(SB)/8, $0x3fb8618618618618
-DATA pool<>+480(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+488(SB)/8, $0x3fbaf286bca1af28
-DATA pool<>+496(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+504(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA pool<>+512(SB)/8, $0x3fc1111111111111
-DATA pool<>+520(SB)/8, $0x3fc1111111111111
-DATA pool<>+528(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+536(SB)/8, $0x3fc3b13b13b13b14
-DATA pool<>+544(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+552(SB)/8, $0x3fc745d1745d1746
-DATA pool<>+560(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+568(SB)/8, $0x3fcc71c71c71c71c
-DATA pool<>+576(SB)/8, $0x3fd2492492492492
-DATA pool<>+584(SB)/8, $0x3fd2492492492492
-DATA pool<>+592(SB)/8, $0x3fd999999999999a
-DATA pool<>+600(SB)/8, $0x3fd999999999999a
-DATA pool<>+608(SB)/8, $0x3fe5555555555555
-DATA pool<>+616(SB)/8, $0x3fe5555555555555
-DATA pool<>+624(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+632(SB)/8, $0x3dea39ef35793c76
-DATA pool<>+640(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+648(SB)/8, $0x3fe62e42fee00000
-DATA pool<>+656(SB)/8, $0x7fffffffffffffff
-DATA pool<>+664(SB)/8, $0x7fffffffffffffff
-DATA pool<>+672(SB)/8, $0xbff0000000000000
-DATA pool<>+680(SB)/8, $0xbff0000000000000
+DATA pool<>+224(SB)/8, $0x3fa5555555555555
+DATA pool<>+232(SB)/8, $0x3fa5555555555555
+DATA pool<>+240(SB)/8, $0x3fc5555555555555
+DATA pool<>+248(SB)/8, $0x3fc5555555555555
+DATA pool<>+256(SB)/8, $0x3fe0000000000000
+DATA pool<>+264(SB)/8, $0x3fe0000000000000
+DATA pool<>+272(SB)/8, $0x3ff0000000000000
+DATA pool<>+280(SB)/8, $0x3ff0000000000000
+DATA pool<>+288(SB)/8, $0x7fffffffffffffff
+DATA pool<>+296(SB)/8, $0x7fffffffffffffff
+DATA pool<>+304(SB)/8, $0xfff0000000000000
+DATA pool<>+312(SB)/8, $0xfff0000000000000
+DATA pool<>+320(SB)/8, $0xbff0000000000000
+DATA pool<>+328(SB)/8, $0xbff0000000000000
+DATA pool<>+336(SB)/8, $0x0000000000000000
+DATA pool<>+344(SB)/8, $0x3ff0000000000000
+DATA pool<>+352(SB)/8, $0xffffffffffffffff
+DATA pool<>+360(SB)/8, $0xffffffffffffffff
+DATA pool<>+368(SB)/8, $0x0000000000000001
+DATA pool<>+376(SB)/8, $0x0000000000000002
+DATA pool<>+384(SB)/8, $0xffefffffffffffff
+DATA pool<>+392(SB)/8, $0xffefffffffffffff
+DATA pool<>+400(SB)/8, $0x0010000000000000
+DATA pool<>+408(SB)/8, $0x0010000000000000
+DATA pool<>+416(SB)/8, $0x4330000000000000
+DATA pool<>+424(SB)/8, $0x4330000000000000
+DATA pool<>+432(SB)/8, $0x404a000000000000
+DATA pool<>+440(SB)/8, $0x404a000000000000
+DATA pool<>+448(SB)/8, $0x00095f619980c433
+DATA pool<>+456(SB)/8, $0x00095f619980c433
+DATA pool<>+464(SB)/8, $0x43300000000003ff
+DATA pool<>+472(SB)/8, $0x43300000000003ff
+DATA pool<>+480(SB)/8, $0x4000000000000000
+DATA pool<>+488(SB)/8, $0x4000000000000000
+DATA pool<>+496(SB)/8, $0x3fb8618618618618
+DATA pool<>+504(SB)/8, $0x3fb8618618618618
+DATA pool<>+512(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+520(SB)/8, $0x3fbaf286bca1af28
+DATA pool<>+528(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+536(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA pool<>+544(SB)/8, $0x3fc1111111111111
+DATA pool<>+552(SB)/8, $0x3fc1111111111111
+DATA pool<>+560(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+568(SB)/8, $0x3fc3b13b13b13b14
+DATA pool<>+576(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+584(SB)/8, $0x3fc745d1745d1746
+DATA pool<>+592(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+600(SB)/8, $0x3fcc71c71c71c71c
+DATA pool<>+608(SB)/8, $0x3fd2492492492492
+DATA pool<>+616(SB)/8, $0x3fd2492492492492
+DATA pool<>+624(SB)/8, $0x3fd999999999999a
+DATA pool<>+632(SB)/8, $0x3fd999999999999a
+DATA pool<>+640(SB)/8, $0x3fe5555555555555
+DATA pool<>+648(SB)/8, $0x3fe5555555555555
+DATA pool<>+656(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+664(SB)/8, $0x3dea39ef35793c76
+DATA pool<>+672(SB)/8, $0x3fe62e42fee00000
+DATA pool<>+680(SB)/8, $0x3fe62e42fee00000
 GLOBL pool<>(SB), RODATA|NOPTR, $688

@@ -117,3 +117,9 @@ def time_tagging(data: str, model: str) -> float:
 
 def attributes(data: str) -> list[list[dict[str, float]]]:
     return [items.items() for items, _ in load(data, "")]
+
+
+def time_opening(model: str) -> float:
+    began = time.perf_counter()
+    pycrfsuite.Tagger().open(model)
+    return time.perf_counter() - began

@@ -1,4 +1,7 @@
-package trellis_test
+// Package plain has the loops that a careful user would write, for Trellis to be
+// timed against: flat rows, contiguous inner loops, and tables and buffers made
+// once. Each function returns the part to be timed.
+package plain
 
 import (
 	"math"
@@ -6,10 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
-
-// These are the loops that a careful user would write: flat rows, contiguous
-// inner loops, and tables and buffers made once. Each function returns the part
-// to be timed.
 
 func table(rows, columns int) [][]float64 {
 	return rowsOf(mat.NewDense(rows, columns, nil))
@@ -23,60 +22,68 @@ func rowsOf(m *mat.Dense) [][]float64 {
 	return rows
 }
 
-func plainViterbi(transition, scores *mat.Dense) func() []int {
-	n, labels := scores.Dims()
-	into, u := rowsOf(mat.DenseCopyOf(transition.T())), rowsOf(scores)
+// Viterbi finds the best path for scores of up to so many positions.
+func Viterbi(transition *mat.Dense, positions int) func(scores []float64) []int {
+	labels, _ := transition.Dims()
+	into := mat.DenseCopyOf(transition.T()).RawMatrix().Data
 	before, now := make([]float64, labels), make([]float64, labels)
-	back, path := make([]int32, n*labels), make([]int, n)
-	return func() []int {
-		before, now := before, now
-		copy(before, u[0])
-		for t := 1; t < n; t++ {
-			for j, column := range into {
-				best, from := math.Inf(-1), 0
-				for i, d := range before {
-					if v := d + column[i]; v > best {
-						best, from = v, i
-					}
-				}
-				now[j], back[t*labels+j] = best+u[t][j], int32(from)
-			}
-			before, now = now, before
-		}
-		path[n-1] = floats.MaxIdx(before)
-		for t := n - 1; t > 0; t-- {
-			path[t-1] = int(back[t*labels+path[t]])
-		}
-		return path
+	back, path := make([]int32, positions*labels), make([]int, positions)
+	return func(scores []float64) []int {
+		return viterbi(path[:len(scores)/labels], back, before, now, into, scores)
 	}
 }
 
+func viterbi(path []int, back []int32, before, now, into, scores []float64) []int {
+	labels := len(before)
+	copy(before, scores)
+	for t := 1; t < len(path); t++ {
+		u, from := scores[t*labels:][:labels], back[t*labels:][:labels]
+		for j := range u {
+			best, arg, column := math.Inf(-1), 0, into[j*labels:][:len(before)]
+			for i, d := range before {
+				if v := d + column[i]; v > best {
+					best, arg = v, i
+				}
+			}
+			now[j], from[j] = best+u[j], int32(arg)
+		}
+		before, now = now, before
+	}
+	path[len(path)-1] = floats.MaxIdx(before)
+	for t := len(path) - 1; t > 0; t-- {
+		path[t-1] = int(back[t*labels+path[t]])
+	}
+	return path
+}
+
 func dot(x, y []float64) (sum float64) {
+	y = y[:len(x)]
 	for i, v := range x {
 		sum += v * y[i]
 	}
 	return sum
 }
 
-// plainScaled is forward-backward with a scale for each position.
-type plainScaled struct {
-	from, into, u, alpha, beta, e [][]float64
-	v                             []float64
-	marginals                     *mat.Dense
+// scaled is forward-backward with a scale for each position.
+type scaled struct {
+	from, into, alpha, beta, e [][]float64
+	v                          []float64
+	marginals                  *mat.Dense
 }
 
-func newPlainScaled(transition, scores *mat.Dense) *plainScaled {
-	n, labels := scores.Dims()
+func newScaled(transition *mat.Dense, n int) *scaled {
+	labels, _ := transition.Dims()
 	var m mat.Dense
 	m.Apply(func(_, _ int, x float64) float64 { return math.Exp(x) }, transition)
-	return &plainScaled{
-		rowsOf(&m), rowsOf(mat.DenseCopyOf(m.T())), rowsOf(scores), table(n, labels), table(n, labels), table(n, labels),
+	return &scaled{
+		rowsOf(&m), rowsOf(mat.DenseCopyOf(m.T())), table(n, labels), table(n, labels), table(n, labels),
 		make([]float64, labels), mat.NewDense(n, labels, nil),
 	}
 }
 
-func (p *plainScaled) run() (marginals *mat.Dense, logZ float64) {
-	for t, u := range p.u {
+func (p *scaled) run(scores []float64) (marginals *mat.Dense, logZ float64) {
+	for t := range p.e {
+		u := scores[t*len(p.v):][:len(p.v)]
 		alpha, e, top, sum := p.alpha[t], p.e[t], floats.Max(u), 0.0
 		for j := range u {
 			e[j] = math.Exp(u[j] - top)
@@ -93,11 +100,11 @@ func (p *plainScaled) run() (marginals *mat.Dense, logZ float64) {
 		}
 		logZ += top + math.Log(sum)
 	}
-	for t := len(p.u) - 1; t >= 0; t-- {
+	for t := len(p.e) - 1; t >= 0; t-- {
 		beta, out := p.beta[t], p.marginals.RawRowView(t)
 		for i := range beta {
 			beta[i] = 1
-			if t < len(p.u)-1 {
+			if t < len(p.e)-1 {
 				beta[i] = dot(p.from[i], p.v)
 			}
 		}
@@ -108,11 +115,13 @@ func (p *plainScaled) run() (marginals *mat.Dense, logZ float64) {
 	return p.marginals, logZ
 }
 
-func plainScaledMarginals(transition, scores *mat.Dense) func() (*mat.Dense, float64) {
-	return newPlainScaled(transition, scores).run
+// Marginals returns them and log Z, for scores of just so many positions.
+func Marginals(transition *mat.Dense, positions int) func(scores []float64) (*mat.Dense, float64) {
+	return newScaled(transition, positions).run
 }
 
-func plainLogMarginals(transition, scores *mat.Dense) func() (*mat.Dense, float64) {
+// LogMarginals is Marginals by logsumexp.
+func LogMarginals(transition, scores *mat.Dense) func() (*mat.Dense, float64) {
 	n, labels := scores.Dims()
 	from, into, u := rowsOf(transition), rowsOf(mat.DenseCopyOf(transition.T())), rowsOf(scores)
 	alpha, beta, marginals := table(n, labels), table(n, labels), mat.NewDense(n, labels, nil)
@@ -140,10 +149,11 @@ func plainLogMarginals(transition, scores *mat.Dense) func() (*mat.Dense, float6
 	}
 }
 
-func plainGradient(transition, scores, weights *mat.Dense) func() (dScores, dTransition *mat.Dense) {
+// Gradient runs α* and β*, after α and β.
+func Gradient(transition, scores, weights *mat.Dense) func() (dScores, dTransition *mat.Dense) {
 	n, labels := scores.Dims()
-	p := newPlainScaled(transition, scores)
-	marginals, _ := p.run()
+	p := newScaled(transition, n)
+	marginals, _ := p.run(scores.RawMatrix().Data)
 	dScores, dTransition := mat.NewDense(n, labels, nil), mat.NewDense(labels, labels, nil)
 	c, a, b, u := table(n, labels), table(n, labels), make([]float64, labels), make([]float64, labels)
 	return func() (*mat.Dense, *mat.Dense) {

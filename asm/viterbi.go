@@ -18,8 +18,8 @@ var maxPlusKernel = kernel{"maxPlus", "(delta, table *F, steps, labels, pitch in
 
 // backtraceKernel is path[t−1] = argmax_i(δ_(t−1)[i] + into[path[t]][i]), with
 // ties to the lowest i. Each step waits on the last, so it follows several
-// runs of positions in turn: run r goes back from t = (r+1)·steps to r·steps.
-var backtraceKernel = kernel{"backtrace", "(path *int, delta, into *F, steps, runs, pitch int)", func(a *assembler) {
+// runs of positions in turn: run r goes back so many steps, to t = r·apart.
+var backtraceKernel = kernel{"backtrace", "(path *int, delta, into *F, steps, runs, apart, pitch int)", func(a *assembler) {
 	const intSize = 8
 	a.count(imm(1), a.param("steps"), func(step reg) {
 		t := a.reg(a.param("steps"), imm(-1))
@@ -31,7 +31,7 @@ var backtraceKernel = kernel{"backtrace", "(path *int, delta, into *F, steps, ru
 			a.Int(intAdd, column.base, a.param("into"))
 			delta := a.indexed("delta", t, a.param("pitch"))
 			a.StoreInt(path, a.argmaxOfSum(delta, column))
-			a.Int(intAdd, t, a.param("steps"))
+			a.Int(intAdd, t, a.param("apart"))
 		})
 	})
 }}

@@ -105,11 +105,19 @@ func (b *Batch[F]) divide(labels int) {
 	}
 }
 
-func (b *Batch[F]) each(ctx context.Context, run func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) error) error {
+// each calls run for every sequence that is left by some, which may do several
+// of those from k up to end at once, and returns how many it did.
+func (b *Batch[F]) each(ctx context.Context, some func(w *batchWorker[F], k, end int) int, run func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) error) error {
 	return parallel.For(ctx, b.Threads, len(b.tasks)-1, func(worker, task int) error {
 		w := b.workers[worker]
 		labels := w.chain.Shape.Labels()
 		for k := b.tasks[task]; k < b.tasks[task+1]; k++ {
+			if some != nil {
+				if done := some(w, k, b.tasks[task+1]); done > 0 {
+					k += done - 1
+					continue
+				}
+			}
 			e := b.extents[k]
 			if err := run(w, k, e, lattice.Rows[F]{Data: b.Scores[e.start*labels:], N: e.end - e.start, Stride: labels}); err != nil {
 				return fmt.Errorf("sequence %d: %w", k, public(err))
@@ -126,13 +134,26 @@ func (b *Batch[F]) Viterbi(ctx context.Context, m *Model) error {
 		return err
 	}
 	b.Paths, b.PathScores = resize(b.Paths, len(b.Scores)/m.Labels()), resize(b.PathScores, len(b.extents))
-	return b.each(ctx, func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) (err error) {
+	return b.each(ctx, b.viterbiTogether, func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) (err error) {
 		for t := e.end; t < e.next; t++ {
 			b.Paths[t] = -1
 		}
 		b.PathScores[k], err = w.viterbi.Decode(b.Paths[e.start:e.end], w.chain, scores)
 		return err
 	})
+}
+
+func (b *Batch[F]) viterbiTogether(w *batchWorker[F], k, end int) (n int) {
+	start, labels := b.extents[k].start, w.chain.Shape.Labels()
+	length := b.extents[k].end - start
+	for most := min(end-k, w.chain.Together(length)); n < most && b.extents[k+n] == (extent{start + n*length, start + (n+1)*length, start + (n+1)*length}); {
+		n++
+	}
+	scores := lattice.Rows[F]{Data: b.Scores[start*labels:], N: n * length, Stride: labels}
+	if n < 2 || !w.viterbi.DecodeTogether(b.Paths[start:][:scores.N], b.PathScores[k:k+n], w.chain, scores) {
+		return 0
+	}
+	return n
 }
 
 // Infer sets Marginals and LogPartitions, as [Model.Infer] would. Errors are as
@@ -146,7 +167,7 @@ func (b *Batch[F]) Infer(ctx context.Context, m *Model) error {
 		panic("chain: Marginals overlaps Scores")
 	}
 	b.LogPartitions = resize(b.LogPartitions, len(b.extents))
-	return b.each(ctx, func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) error {
+	return b.each(ctx, nil, func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) error {
 		if err := w.posterior.Infer(w.chain, scores); err != nil {
 			return err
 		}

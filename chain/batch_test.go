@@ -122,3 +122,16 @@ func TestBatchErrors(t *testing.T) {
 		}()
 	}
 }
+
+func TestFloat32SurvivesARowOfMasks(t *testing.T) {
+	m, err := chain.New(mat.NewDense(2, 2, nil), nil, nil)
+	must(t, err)
+	for _, mask := range []float32{-1e9, -math.MaxFloat32} {
+		for count := 1; count <= 2; count++ {
+			b := chain.Batch[float32]{Scores: slices.Repeat([]float32{mask, mask, 0, 1, mask, mask, 0, 5}, count), PadTo: 4}
+			if err := b.Viterbi(t.Context(), m); err != nil || !slices.Equal(b.Paths[:4], []int{0, 1, 0, 1}) {
+				t.Errorf("a mask of %v gives %v, %v", mask, b.Paths, err)
+			}
+		}
+	}
+}

@@ -58,13 +58,15 @@ func (d *Dataset) Add(seq Sequence) error {
 	if err := cmp.Or(seq.check(d.template, d.dims), d.checkLabels(seq)); err != nil {
 		return err
 	}
-	before, full := d.items, false
-	d.add(seq, d.template, func(name string) int {
-		if full = full || len(name) > dict.MaxBytes-d.attributes.Bytes() || max(d.state.Entries(), d.edge.Entries()) == kernels.MaxEntries; full {
-			return -1
-		}
-		return d.attributes.Add(name)
-	})
+	before, full := d.items, d.tooLargeWith(seq)
+	if !full {
+		d.add(seq, d.template, &d.attributes, func(name string) int {
+			if full = full || len(name) > dict.MaxBytes-d.attributes.Bytes(); full {
+				return -1
+			}
+			return d.attributes.Add(name)
+		})
+	}
 	if full {
 		d.truncate(before, d.dims)
 		return invalid("dataset: it is over the limit of 2³¹ attributes, or bytes in their distinct names")
@@ -85,6 +87,16 @@ func (d *Dataset) Add(seq Sequence) error {
 	}
 	d.ends, d.weights = append(d.ends, d.items), append(d.weights, orDefault(seq.Weight, 1))
 	return nil
+}
+
+func (d *Dataset) tooLargeWith(seq Sequence) bool {
+	entries := float64(d.state.Entries()) + float64(d.edge.Entries()) + float64(d.items)
+	for t := range seq.Items {
+		if entries += float64(1 + len(seq.Items[t].Attributes) + len(seq.Items[t].TransitionAttributes)); d.template != nil {
+			entries += float64(len(d.template.state) + len(d.template.edge))
+		}
+	}
+	return entries >= kernels.MaxEntries
 }
 
 // orDefault returns x, with 0 for [Zero] and the default for 0.

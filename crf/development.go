@@ -31,7 +31,7 @@ func newDevelopment(p *Problem, data *Dataset) (*development, error) {
 	d := &development{problem: p, data: data}
 	for k := range data.Len() {
 		seq := data.sequence(k)
-		d.add(seq, nil, p.data.attributes.Find)
+		d.add(seq, nil, &p.data.attributes, nil)
 		for _, item := range seq.Items {
 			if d.truth = append(d.truth, p.labels.Find(item.Label)); item.Label != "" {
 				d.labelled++

@@ -39,10 +39,14 @@ func (b *block) find(attribute, cell int) int {
 func (b *block) addRow(dst, w []float64, l *lists, t int) {
 	for k, end := l.Row(t); k < end; k++ {
 		attribute, value := l.At(k)
-		cells, first := b.row(attribute)
-		for n, weight := range w[first:][:len(cells)] {
-			dst[cells[n]] += value * weight
-		}
+		b.add(dst, w, attribute, value)
+	}
+}
+
+func (b *block) add(dst, w []float64, attribute int, value float64) {
+	cells, first := b.row(attribute)
+	for n, weight := range w[first:][:len(cells)] {
+		dst[cells[n]] += value * weight
 	}
 }
 

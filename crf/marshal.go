@@ -47,10 +47,7 @@ func unmarshal(data []byte) (*Model, error) {
 	names := func(d *dict.Dict) func(*container.Reader) {
 		return func(r *container.Reader) {
 			n := r.Count(4)
-			d.Reserve(n)
-			for id := range n {
-				r.Require(d.Add(dict.View(r.Bytes())) == id)
-			}
+			r.Require(d.Load(n, r.Len()-4*n, r.Bytes))
 		}
 	}
 	sections := map[string]func(*container.Reader){

@@ -15,24 +15,10 @@ import (
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// tagRows is a model's weights as padded rows, for the attributes that have
-// weights for many of the labels.
-type tagRows struct {
-	hotRows
-	table []float64
-}
-
-func newTagRows(l *layout, w []float64) *tagRows {
-	r := &tagRows{hotRows: newHotRows(l, func(_, cells int) bool { return cells >= max(3, l.labels/6) })}
-	r.table = r.newTable()
-	r.spread(r.table, w)
-	return r
-}
-
 // scratch is the memory for tagging one sequence.
 type scratch struct {
 	encoded   encoded
-	hot, cold lists
+	sorting   sorting
 	padded    []float64
 	scores    mat.Dense // a view of padded
 	path      []int
@@ -59,7 +45,7 @@ func (m *Model) prepare(s *scratch, seq Sequence) (*chain.Model, error) {
 		return nil, err
 	}
 	s.encoded.truncate(0, 0)
-	s.encoded.add(seq, m.settings.Template, m.attributes.Find)
+	s.encoded.add(seq, m.settings.Template, m.attributes, nil)
 	c, err := m.score(s, &s.encoded, 0, len(seq.Items))
 	for t := 0; t < len(seq.Items) && err == nil; t++ {
 		if allowed := seq.Items[t].Allowed; len(allowed) > 0 {
@@ -78,24 +64,8 @@ func (m *Model) score(s *scratch, e *encoded, lo, hi int) (*chain.Model, error) 
 	if s.scores = (mat.Dense{}); lo == hi {
 		return m.chain, nil
 	}
-	s.hot.Truncate(0)
-	s.cold.Truncate(0)
-	for t := lo; t < hi; t++ {
-		for k, end := e.state.Row(t); k < end; k++ {
-			if attribute, value := e.state.At(k); attribute < len(m.rows.rowOf) && m.rows.rowOf[attribute] >= 0 {
-				s.hot.Add(int(m.rows.rowOf[attribute]), value)
-			} else {
-				s.cold.Add(attribute, value)
-			}
-		}
-		s.hot.End()
-		s.cold.End()
-	}
 	s.padded = kernels.Resize(s.padded, (hi-lo)*shape.Stride())
-	m.rows.score(s.padded, m.rows.table, &s.hot, e.vectors[lo*l.dims:], 0)
-	for t := range hi - lo {
-		l.state.addRow(shape.Row(s.padded, t), m.w, &s.cold, t)
-	}
+	m.rows.scoreItems(s.padded, m.w, &s.sorting, e, lo)
 	s.scores.SetRawMatrix(blas64.General{Rows: hi - lo, Cols: l.labels, Stride: shape.Stride(), Data: s.padded})
 	if len(l.edge.cells) == 0 {
 		return m.chain, nil

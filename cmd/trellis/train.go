@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/trellis/trellis/crf"
@@ -127,6 +129,11 @@ func (cmd *trainCommand) Run(c *console) error {
 	inputs := []string{cmd.Data, cmd.Template, cmd.Dev}
 	if err := cmp.Or(checkOutput(cmd.Output, inputs...), checkPlot(cmd.Plot, append(inputs, cmd.Output, cmd.Init)...)); err != nil {
 		return err
+	}
+	// The heap is a few large arrays without pointers, so collecting often is
+	// cheap, and saves a third of the peak memory.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(20))
 	}
 	opts, err := cmd.options(c)
 	if err != nil {

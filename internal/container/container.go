@@ -199,6 +199,9 @@ func (r *Reader) take(n int) []byte {
 	return b
 }
 
+// Len returns the number of bytes left.
+func (r *Reader) Len() int { return len(r.data) }
+
 // Require makes the section malformed unless ok.
 func (r *Reader) Require(ok bool) { r.broken = r.broken || !ok }
 
@@ -236,19 +239,23 @@ func (r *Reader) Strings() []string {
 // Ints reads what Writer.Ints wrote.
 func (r *Reader) Ints() []int32 {
 	ns := make([]int32, r.Count(4))
+	b, all := r.take(4*len(ns)), int32(0)
 	for k := range ns {
-		ns[k] = int32(r.Int())
+		ns[k] = int32(le.Uint32(b[4*k:]))
+		all |= ns[k]
 	}
+	r.Require(all >= 0)
 	return ns
 }
 
 // Floats reads what Writer.Floats wrote. Each must be within ±limit.
 func (r *Reader) Floats(limit float64) []float64 {
 	xs := make([]float64, r.Count(8))
-	b := r.take(8 * len(xs))
+	b, within := r.take(8*len(xs)), true
 	for k := range xs {
 		xs[k] = math.Float64frombits(le.Uint64(b[8*k:]))
-		r.Require(math.Abs(xs[k]) <= limit)
+		within = within && math.Abs(xs[k]) <= limit
 	}
+	r.Require(within)
 	return xs
 }

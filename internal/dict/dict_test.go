@@ -26,3 +26,27 @@ func TestDictAgreesWithAMap(t *testing.T) {
 		}
 	}
 }
+
+func TestFindAllAgreesWithFind(t *testing.T) {
+	// So many names that some share a tag.
+	var d Dict
+	names := make([]string, 300000)
+	if testing.Short() {
+		names = names[:1000]
+	}
+	ids := make([]int32, len(names))
+	for k := range names {
+		names[k] = strconv.Itoa(k)[min(k, 1)^1:] // the first is empty
+	}
+	for _, size := range []int{0, 1, 2 * len(names) / 3} {
+		for _, name := range names[:size] {
+			d.Add(name)
+		}
+		d.FindAll(ids, names)
+		for k, id := range ids {
+			if want := map[bool]int{true: k, false: -1}[k < size]; int(id) != want {
+				t.Fatalf("among %d, %q is %d", size, names[k], id)
+			}
+		}
+	}
+}

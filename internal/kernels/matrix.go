@@ -1,6 +1,9 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Outer adds Σ_t x_t⊗y_t to the table dst.
 func (s Shape[F]) Outer(dst, x, y []F) {
@@ -59,6 +62,32 @@ func (l *Lists[F]) Add(column int, value F) {
 		l.values = append(l.values, value)
 	}
 	l.columns, l.bound = append(l.columns, uint32(column)), max(l.bound, column+1)
+}
+
+// AddRow adds entries, leaving out those whose column is negative, and ends the row.
+func (l *Lists[F]) AddRow(columns []int32, values []F) {
+	plain := len(l.values) == 0 && len(l.columns) < MaxEntries-len(columns)
+	for _, value := range values[:len(columns)] {
+		plain = plain && value == 1
+	}
+	if !plain {
+		for k, column := range columns {
+			if column >= 0 {
+				l.Add(int(column), values[k])
+			}
+		}
+		l.End()
+		return
+	}
+	// Which are left out follows no pattern, so this has no branch on it.
+	n, top := len(l.columns), int32(-1)
+	all := slices.Grow(l.columns, len(columns))[:n+len(columns)]
+	for _, column := range columns {
+		all[n], top = uint32(column), max(top, column)
+		n += int(^uint32(column) >> 31)
+	}
+	l.columns, l.bound = all[:n], max(l.bound, int(top)+1)
+	l.End()
 }
 
 // End closes a row.

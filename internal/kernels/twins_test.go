@@ -168,7 +168,11 @@ var trials = []struct {
 		for j := range c.labels {
 			c.Row(into, j)[j] = stay
 		}
-		c.Backtrace(path, c.scores(n), into)
+		if c.rng.IntN(3) == 0 {
+			c.BacktraceEach(path, c.scores(n), into, c.n)
+		} else {
+			c.Backtrace(path, c.scores(n), into)
+		}
 		for _, label := range path {
 			c.got = append(c.got, float64(label))
 		}

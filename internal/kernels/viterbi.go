@@ -45,6 +45,22 @@ func (s Shape[F]) Backtrace(path []int, delta, into []F) {
 	}
 }
 
+// BacktraceEach is Backtrace for sequences of one length, laid end to end, which
+// it follows side by side.
+func (s Shape[F]) BacktraceEach(paths []int, delta, into []F, length int) {
+	s.needTable(into)
+	need(length > 0 && len(paths) == s.count(delta) && len(paths)%length == 0)
+	together := s.set != Generic && length > 1 && len(paths) > 0
+	for lo := 0; lo < len(paths); lo += length {
+		if need(uint(paths[lo+length-1]) < uint(s.labels)); !together {
+			s.Backtrace(paths[lo:lo+length], s.Rows(delta, lo, lo+length), into)
+		}
+	}
+	if together {
+		backtraceAsm[F](s.set, ptr(paths), ptr(delta), ptr(into), length-1, len(paths)/length, length, s.pitch())
+	}
+}
+
 // backtraceInRuns follows several stretches of the path side by side, since
 // one alone leaves the CPU waiting. All but the last start from a guess. Paths
 // that meet stay together, so a wrong guess is mended by following the true
@@ -53,7 +69,7 @@ func (s Shape[F]) backtraceInRuns(path []int, delta, into []F) {
 	const runs, shortestRun = 3, 12
 	trace := func(lo, steps, runs int) {
 		if steps > 0 {
-			backtraceAsm[F](s.set, ptr(path[lo:]), ptr(delta[lo*s.stride:]), ptr(into), steps, runs, s.pitch())
+			backtraceAsm[F](s.set, ptr(path[lo:]), ptr(delta[lo*s.stride:]), ptr(into), steps, runs, steps, s.pitch())
 		}
 	}
 	steps := len(path) - 1

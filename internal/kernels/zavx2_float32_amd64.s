@@ -1044,9 +1044,9 @@ covered3:
 	VZEROUPPER
 	RET
 
-// func backtrace32AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+// func backtrace32AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 // Requires: AVX, BMI
-TEXT ·backtrace32AVX2(SB), NOSPLIT, $0-48
+TEXT ·backtrace32AVX2(SB), NOSPLIT, $0-56
 	MOVQ $+0, AX
 
 loop1:
@@ -1060,16 +1060,16 @@ loop2:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    path+0(FP), DX
 	MOVQ    8(DX), SI
-	IMULQ   pitch+40(FP), SI
+	IMULQ   pitch+48(FP), SI
 	ADDQ    into+16(FP), SI
 	MOVQ    BX, DI
-	IMULQ   pitch+40(FP), DI
+	IMULQ   pitch+48(FP), DI
 	ADDQ    delta+8(FP), DI
 	VMOVUPS pool<>+96(SB), Y0
 	MOVQ    $+0, R9
 
 choose4:
-	MOVQ    pitch+40(FP), R10
+	MOVQ    pitch+48(FP), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+256
 	JGE     width8_6
@@ -1091,7 +1091,7 @@ choose4:
 	VADDPS  (R11), Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+32, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1107,7 +1107,7 @@ width2_11:
 	VMAXPS  Y2, Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+64, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1126,7 +1126,7 @@ width3_10:
 	VMAXPS  Y2, Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+96, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1148,7 +1148,7 @@ width4_9:
 	VMAXPS  Y2, Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+128, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1173,7 +1173,7 @@ width5_8:
 	VMAXPS  Y2, Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+160, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1201,7 +1201,7 @@ width6_7:
 	VMAXPS  Y2, Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+192, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1235,7 +1235,7 @@ width8_6:
 	VMAXPS  Y2, Y1, Y1
 	VMAXPS  Y1, Y0, Y0
 	ADDQ    $+256, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 
 covered5:
@@ -1248,7 +1248,7 @@ covered5:
 	MOVQ       $+0, R9
 
 choose12:
-	MOVQ      pitch+40(FP), R10
+	MOVQ      pitch+48(FP), R10
 	SUBQ      R9, R10
 	CMPQ      R10, $+256
 	JGE       width8_14
@@ -1279,7 +1279,7 @@ choose12:
 
 none20:
 	ADDQ $+32, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -1307,7 +1307,7 @@ width2_19:
 
 none21:
 	ADDQ $+64, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -1341,7 +1341,7 @@ width3_18:
 
 none22:
 	ADDQ $+96, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -1381,7 +1381,7 @@ width4_17:
 
 none23:
 	ADDQ $+128, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -1427,7 +1427,7 @@ width5_16:
 
 none24:
 	ADDQ $+160, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -1479,7 +1479,7 @@ width6_15:
 
 none25:
 	ADDQ $+192, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -1543,13 +1543,13 @@ width8_14:
 
 none26:
 	ADDQ $+256, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 
 covered13:
 found3:
 	MOVQ R8, (DX)
-	ADDQ steps+24(FP), BX
+	ADDQ apart+40(FP), BX
 	ADDQ $+1, CX
 	CMPQ CX, runs+32(FP)
 	JLT  loop2

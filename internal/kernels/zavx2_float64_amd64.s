@@ -5010,9 +5010,9 @@ covered3:
 	VZEROUPPER
 	RET
 
-// func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+// func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 // Requires: AVX, BMI
-TEXT ·backtrace64AVX2(SB), NOSPLIT, $0-48
+TEXT ·backtrace64AVX2(SB), NOSPLIT, $0-56
 	MOVQ $+0, AX
 
 loop1:
@@ -5026,16 +5026,16 @@ loop2:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    path+0(FP), DX
 	MOVQ    8(DX), SI
-	IMULQ   pitch+40(FP), SI
+	IMULQ   pitch+48(FP), SI
 	ADDQ    into+16(FP), SI
 	MOVQ    BX, DI
-	IMULQ   pitch+40(FP), DI
+	IMULQ   pitch+48(FP), DI
 	ADDQ    delta+8(FP), DI
 	VMOVUPD pool<>+608(SB), Y0
 	MOVQ    $+0, R9
 
 choose4:
-	MOVQ    pitch+40(FP), R10
+	MOVQ    pitch+48(FP), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+384
 	JGE     width12_6
@@ -5059,7 +5059,7 @@ choose4:
 	VADDPD  (R11), Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+32, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5075,7 +5075,7 @@ width2_12:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+64, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5094,7 +5094,7 @@ width3_11:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+96, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5116,7 +5116,7 @@ width4_10:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+128, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5141,7 +5141,7 @@ width5_9:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+160, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5169,7 +5169,7 @@ width6_8:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+192, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5203,7 +5203,7 @@ width8_7:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+256, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5249,7 +5249,7 @@ width12_6:
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $+384, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 
 covered5:
@@ -5260,7 +5260,7 @@ covered5:
 	MOVQ       $+0, R9
 
 choose13:
-	MOVQ      pitch+40(FP), R10
+	MOVQ      pitch+48(FP), R10
 	SUBQ      R9, R10
 	CMPQ      R10, $+384
 	JGE       width12_15
@@ -5293,7 +5293,7 @@ choose13:
 
 none22:
 	ADDQ $+32, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5321,7 +5321,7 @@ width2_21:
 
 none23:
 	ADDQ $+64, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5355,7 +5355,7 @@ width3_20:
 
 none24:
 	ADDQ $+96, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5395,7 +5395,7 @@ width4_19:
 
 none25:
 	ADDQ $+128, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5441,7 +5441,7 @@ width5_18:
 
 none26:
 	ADDQ $+160, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5493,7 +5493,7 @@ width6_17:
 
 none27:
 	ADDQ $+192, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5557,7 +5557,7 @@ width8_16:
 
 none28:
 	ADDQ $+256, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 	JMP  covered14
 
@@ -5645,13 +5645,13 @@ width12_15:
 
 none29:
 	ADDQ $+384, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose13
 
 covered14:
 found3:
 	MOVQ R8, (DX)
-	ADDQ steps+24(FP), BX
+	ADDQ apart+40(FP), BX
 	ADDQ $+1, CX
 	CMPQ CX, runs+32(FP)
 	JLT  loop2

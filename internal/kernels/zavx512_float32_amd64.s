@@ -1063,9 +1063,9 @@ covered3:
 	VZEROUPPER
 	RET
 
-// func backtrace32AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+// func backtrace32AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 // Requires: AVX, AVX512F, BMI
-TEXT ·backtrace32AVX512(SB), NOSPLIT, $0-48
+TEXT ·backtrace32AVX512(SB), NOSPLIT, $0-56
 	MOVQ $+0, AX
 
 loop1:
@@ -1079,16 +1079,16 @@ loop2:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    path+0(FP), DX
 	MOVQ    8(DX), SI
-	IMULQ   pitch+40(FP), SI
+	IMULQ   pitch+48(FP), SI
 	ADDQ    into+16(FP), SI
 	MOVQ    BX, DI
-	IMULQ   pitch+40(FP), DI
+	IMULQ   pitch+48(FP), DI
 	ADDQ    delta+8(FP), DI
 	VMOVUPS pool<>+192(SB), Z0
 	MOVQ    $+0, R9
 
 choose4:
-	MOVQ    pitch+40(FP), R10
+	MOVQ    pitch+48(FP), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+256
 	JGE     width4_6
@@ -1104,7 +1104,7 @@ choose4:
 	VADDPS  (R11), Z1, Z1
 	VMAXPS  Z1, Z0, Z0
 	ADDQ    $+64, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1120,7 +1120,7 @@ width2_8:
 	VMAXPS  Z2, Z1, Z1
 	VMAXPS  Z1, Z0, Z0
 	ADDQ    $+128, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1139,7 +1139,7 @@ width3_7:
 	VMAXPS  Z2, Z1, Z1
 	VMAXPS  Z1, Z0, Z0
 	ADDQ    $+192, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -1161,7 +1161,7 @@ width4_6:
 	VMAXPS  Z2, Z1, Z1
 	VMAXPS  Z1, Z0, Z0
 	ADDQ    $+256, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 
 covered5:
@@ -1176,7 +1176,7 @@ covered5:
 	MOVQ       $+0, R9
 
 choose9:
-	MOVQ    pitch+40(FP), R10
+	MOVQ    pitch+48(FP), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+256
 	JGE     width4_11
@@ -1201,7 +1201,7 @@ choose9:
 
 none14:
 	ADDQ $+64, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose9
 	JMP  covered10
 
@@ -1229,7 +1229,7 @@ width2_13:
 
 none15:
 	ADDQ $+128, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose9
 	JMP  covered10
 
@@ -1263,7 +1263,7 @@ width3_12:
 
 none16:
 	ADDQ $+192, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose9
 	JMP  covered10
 
@@ -1303,13 +1303,13 @@ width4_11:
 
 none17:
 	ADDQ $+256, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose9
 
 covered10:
 found3:
 	MOVQ R8, (DX)
-	ADDQ steps+24(FP), BX
+	ADDQ apart+40(FP), BX
 	ADDQ $+1, CX
 	CMPQ CX, runs+32(FP)
 	JLT  loop2

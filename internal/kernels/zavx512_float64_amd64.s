@@ -5076,9 +5076,9 @@ covered3:
 	VZEROUPPER
 	RET
 
-// func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+// func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 // Requires: AVX, AVX512F, BMI
-TEXT ·backtrace64AVX512(SB), NOSPLIT, $0-48
+TEXT ·backtrace64AVX512(SB), NOSPLIT, $0-56
 	MOVQ $+0, AX
 
 loop1:
@@ -5092,16 +5092,16 @@ loop2:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    path+0(FP), DX
 	MOVQ    8(DX), SI
-	IMULQ   pitch+40(FP), SI
+	IMULQ   pitch+48(FP), SI
 	ADDQ    into+16(FP), SI
 	MOVQ    BX, DI
-	IMULQ   pitch+40(FP), DI
+	IMULQ   pitch+48(FP), DI
 	ADDQ    delta+8(FP), DI
 	VMOVUPD pool<>+1216(SB), Z0
 	MOVQ    $+0, R9
 
 choose4:
-	MOVQ    pitch+40(FP), R10
+	MOVQ    pitch+48(FP), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+512
 	JGE     width8_6
@@ -5123,7 +5123,7 @@ choose4:
 	VADDPD  (R11), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+64, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5139,7 +5139,7 @@ width2_11:
 	VMAXPD  Z2, Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+128, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5158,7 +5158,7 @@ width3_10:
 	VMAXPD  Z2, Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+192, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5180,7 +5180,7 @@ width4_9:
 	VMAXPD  Z2, Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+256, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5205,7 +5205,7 @@ width5_8:
 	VMAXPD  Z2, Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+320, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5233,7 +5233,7 @@ width6_7:
 	VMAXPD  Z2, Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+384, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 	JMP     covered5
 
@@ -5267,7 +5267,7 @@ width8_6:
 	VMAXPD  Z2, Z1, Z1
 	VMAXPD  Z1, Z0, Z0
 	ADDQ    $+512, R9
-	CMPQ    R9, pitch+40(FP)
+	CMPQ    R9, pitch+48(FP)
 	JLT     choose4
 
 covered5:
@@ -5280,7 +5280,7 @@ covered5:
 	MOVQ       $+0, R9
 
 choose12:
-	MOVQ    pitch+40(FP), R10
+	MOVQ    pitch+48(FP), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+512
 	JGE     width8_14
@@ -5311,7 +5311,7 @@ choose12:
 
 none20:
 	ADDQ $+64, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -5339,7 +5339,7 @@ width2_19:
 
 none21:
 	ADDQ $+128, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -5373,7 +5373,7 @@ width3_18:
 
 none22:
 	ADDQ $+192, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -5413,7 +5413,7 @@ width4_17:
 
 none23:
 	ADDQ $+256, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -5459,7 +5459,7 @@ width5_16:
 
 none24:
 	ADDQ $+320, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -5511,7 +5511,7 @@ width6_15:
 
 none25:
 	ADDQ $+384, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 	JMP  covered13
 
@@ -5575,13 +5575,13 @@ width8_14:
 
 none26:
 	ADDQ $+512, R9
-	CMPQ R9, pitch+40(FP)
+	CMPQ R9, pitch+48(FP)
 	JLT  choose12
 
 covered13:
 found3:
 	MOVQ R8, (DX)
-	ADDQ steps+24(FP), BX
+	ADDQ apart+40(FP), BX
 	ADDQ $+1, CX
 	CMPQ CX, runs+32(FP)
 	JLT  loop2

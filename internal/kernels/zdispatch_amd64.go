@@ -450,32 +450,32 @@ func maxPlus32AVX2(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels
 //go:noescape
 func maxPlus32AVX512(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
+func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int) {
 	switch {
 	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
-		backtrace64AVX2(path, delta, into, steps, runs, pitch)
+		backtrace64AVX2(path, delta, into, steps, runs, apart, pitch)
 	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
-		backtrace64AVX512(path, delta, into, steps, runs, pitch)
+		backtrace64AVX512(path, delta, into, steps, runs, apart, pitch)
 	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
-		backtrace32AVX2(path, delta, into, steps, runs, pitch)
+		backtrace32AVX2(path, delta, into, steps, runs, apart, pitch)
 	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
-		backtrace32AVX512(path, delta, into, steps, runs, pitch)
+		backtrace32AVX512(path, delta, into, steps, runs, apart, pitch)
 	default:
 		panic(noAssembly)
 	}
 }
 
 //go:noescape
-func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+func backtrace64AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 
 //go:noescape
-func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+func backtrace64AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 
 //go:noescape
-func backtrace32AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+func backtrace32AVX2(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 
 //go:noescape
-func backtrace32AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+func backtrace32AVX512(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 
 func alphaAsm[F Float](set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor F) int {
 	switch {

@@ -305,22 +305,22 @@ func maxPlus64NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels
 //go:noescape
 func maxPlus32NEON(delta unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int)
 
-func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
+func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int) {
 	switch {
 	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
-		backtrace64NEON(path, delta, into, steps, runs, pitch)
+		backtrace64NEON(path, delta, into, steps, runs, apart, pitch)
 	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
-		backtrace32NEON(path, delta, into, steps, runs, pitch)
+		backtrace32NEON(path, delta, into, steps, runs, apart, pitch)
 	default:
 		panic(noAssembly)
 	}
 }
 
 //go:noescape
-func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 
 //go:noescape
-func backtrace32NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
+func backtrace32NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
 
 func alphaAsm[F Float](set Set, alpha unsafe.Pointer, e unsafe.Pointer, u unsafe.Pointer, scale unsafe.Pointer, ring unsafe.Pointer, inverse unsafe.Pointer, table unsafe.Pointer, steps int, labels int, pitch int, floor F) int {
 	switch {

@@ -160,7 +160,7 @@ func maxPlusAsm[F Float](set Set, delta unsafe.Pointer, table unsafe.Pointer, st
 	}
 }
 
-func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int) {
+func backtraceAsm[F Float](set Set, path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int) {
 	switch {
 	default:
 		panic(noAssembly)

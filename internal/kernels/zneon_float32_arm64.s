@@ -1708,8 +1708,8 @@ covered3:
 	BLT loop1
 	RET
 
-// func backtrace32NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-TEXT ·backtrace32NEON(SB), NOSPLIT, $0-48
+// func backtrace32NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
+TEXT ·backtrace32NEON(SB), NOSPLIT, $0-56
 	MOVD $pool<>(SB), R19
 	MOVD $0, R0
 
@@ -1726,12 +1726,12 @@ loop2:
 	MOVD path+0(FP), R17
 	ADD R17, R3
 	MOVD 8(R3), R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	MUL R17, R4
 	MOVD into+16(FP), R17
 	ADD R17, R4
 	MOVD R1, R5
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	MUL R17, R5
 	MOVD delta+8(FP), R17
 	ADD R17, R5
@@ -1739,7 +1739,7 @@ loop2:
 	MOVD $0, R7
 
 choose4:
-	MOVD pitch+40(FP), R8
+	MOVD pitch+48(FP), R8
 	SUB R7, R8
 	CMP $256, R8
 	BGE width16_6
@@ -1766,7 +1766,7 @@ choose4:
 	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $16, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1784,7 +1784,7 @@ width2_13:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $32, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1806,7 +1806,7 @@ width3_12:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $48, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1831,7 +1831,7 @@ width4_11:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $64, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1860,7 +1860,7 @@ width5_10:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $80, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1892,7 +1892,7 @@ width6_9:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $96, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1931,7 +1931,7 @@ width8_8:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $128, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -1984,7 +1984,7 @@ width12_7:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $192, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -2051,7 +2051,7 @@ width16_6:
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $256, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 
@@ -2063,7 +2063,7 @@ covered5:
 	MOVD $0, R7
 
 choose14:
-	MOVD pitch+40(FP), R8
+	MOVD pitch+48(FP), R8
 	SUB R7, R8
 	CMP $256, R8
 	BGE width16_16
@@ -2104,7 +2104,7 @@ choose14:
 
 none24:
 	ADD $16, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2143,7 +2143,7 @@ width2_23:
 
 none25:
 	ADD $32, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2193,7 +2193,7 @@ width3_22:
 
 none26:
 	ADD $48, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2253,7 +2253,7 @@ width4_21:
 
 none27:
 	ADD $64, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2324,7 +2324,7 @@ width5_20:
 
 none28:
 	ADD $80, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2405,7 +2405,7 @@ width6_19:
 
 none29:
 	ADD $96, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2507,7 +2507,7 @@ width8_18:
 
 none30:
 	ADD $128, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2651,7 +2651,7 @@ width12_17:
 
 none31:
 	ADD $192, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 	B covered15
@@ -2837,7 +2837,7 @@ width16_16:
 
 none32:
 	ADD $256, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose14
 
@@ -2845,7 +2845,7 @@ covered15:
 
 found3:
 	MOVD R6, 0(R3)
-	MOVD steps+24(FP), R17
+	MOVD apart+40(FP), R17
 	ADD R17, R1
 	ADD $1, R2
 	MOVD runs+32(FP), R17

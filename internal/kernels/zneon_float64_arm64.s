@@ -8493,8 +8493,8 @@ covered3:
 	BLT loop1
 	RET
 
-// func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, pitch int)
-TEXT ·backtrace64NEON(SB), NOSPLIT, $0-48
+// func backtrace64NEON(path unsafe.Pointer, delta unsafe.Pointer, into unsafe.Pointer, steps int, runs int, apart int, pitch int)
+TEXT ·backtrace64NEON(SB), NOSPLIT, $0-56
 	MOVD $pool<>(SB), R19
 	MOVD $0, R0
 
@@ -8511,12 +8511,12 @@ loop2:
 	MOVD path+0(FP), R17
 	ADD R17, R3
 	MOVD 8(R3), R4
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	MUL R17, R4
 	MOVD into+16(FP), R17
 	ADD R17, R4
 	MOVD R1, R5
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	MUL R17, R5
 	MOVD delta+8(FP), R17
 	ADD R17, R5
@@ -8524,7 +8524,7 @@ loop2:
 	MOVD $0, R7
 
 choose4:
-	MOVD pitch+40(FP), R8
+	MOVD pitch+48(FP), R8
 	SUB R7, R8
 	CMP $384, R8
 	BGE width24_6
@@ -8553,7 +8553,7 @@ choose4:
 	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $16, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8571,7 +8571,7 @@ width2_14:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $32, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8593,7 +8593,7 @@ width3_13:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $48, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8618,7 +8618,7 @@ width4_12:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $64, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8647,7 +8647,7 @@ width5_11:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $80, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8679,7 +8679,7 @@ width6_10:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $96, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8718,7 +8718,7 @@ width8_9:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $128, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8771,7 +8771,7 @@ width12_8:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $192, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8838,7 +8838,7 @@ width16_7:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $256, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 	B covered5
@@ -8933,7 +8933,7 @@ width24_6:
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $384, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose4
 
@@ -8943,7 +8943,7 @@ covered5:
 	MOVD $0, R7
 
 choose15:
-	MOVD pitch+40(FP), R8
+	MOVD pitch+48(FP), R8
 	SUB R7, R8
 	CMP $384, R8
 	BGE width24_17
@@ -8985,7 +8985,7 @@ choose15:
 
 none26:
 	ADD $16, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9022,7 +9022,7 @@ width2_25:
 
 none27:
 	ADD $32, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9069,7 +9069,7 @@ width3_24:
 
 none28:
 	ADD $48, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9125,7 +9125,7 @@ width4_23:
 
 none29:
 	ADD $64, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9191,7 +9191,7 @@ width5_22:
 
 none30:
 	ADD $80, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9266,7 +9266,7 @@ width6_21:
 
 none31:
 	ADD $96, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9360,7 +9360,7 @@ width8_20:
 
 none32:
 	ADD $128, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9492,7 +9492,7 @@ width12_19:
 
 none33:
 	ADD $192, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9662,7 +9662,7 @@ width16_18:
 
 none34:
 	ADD $256, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 	B covered16
@@ -9908,7 +9908,7 @@ width24_17:
 
 none35:
 	ADD $384, R7
-	MOVD pitch+40(FP), R17
+	MOVD pitch+48(FP), R17
 	CMP R17, R7
 	BLT choose15
 
@@ -9916,7 +9916,7 @@ covered16:
 
 found3:
 	MOVD R6, 0(R3)
-	MOVD steps+24(FP), R17
+	MOVD apart+40(FP), R17
 	ADD R17, R1
 	ADD $1, R2
 	MOVD runs+32(FP), R17

@@ -133,17 +133,18 @@ func (w *walker[F]) loadInto(rows []F, scores Rows[F], lo, hi int) error {
 		return err
 	}
 	if lo == 0 {
-		for j, x := range w.Start {
-			rows[j] += x
-		}
+		addTo(rows, w.Start)
 	}
 	if hi == scores.N {
-		last := w.Shape.Row(rows, hi-1-lo)
-		for j, x := range w.End {
-			last[j] += x
-		}
+		addTo(w.Shape.Row(rows, hi-1-lo), w.End)
 	}
 	return nil
+}
+
+func addTo[F Float](dst, x []F) {
+	for j, v := range x {
+		dst[j] += v
+	}
 }
 
 // table returns the transitions out of position t.

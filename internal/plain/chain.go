@@ -39,12 +39,7 @@ func viterbi(path []int, back []int32, before, now, into, scores []float64) []in
 	for t := 1; t < len(path); t++ {
 		u, from := scores[t*labels:][:labels], back[t*labels:][:labels]
 		for j := range u {
-			best, arg, column := math.Inf(-1), 0, into[j*labels:][:len(before)]
-			for i, d := range before {
-				if v := d + column[i]; v > best {
-					best, arg = v, i
-				}
-			}
+			best, arg := bestMove(before, into[j*labels:])
 			now[j], from[j] = best+u[j], int32(arg)
 		}
 		before, now = now, before
@@ -54,6 +49,19 @@ func viterbi(path []int, back []int32, before, now, into, scores []float64) []in
 		path[t-1] = int(back[t*labels+path[t]])
 	}
 	return path
+}
+
+// Inlined, this loop spills its registers, and is much slower.
+//
+//go:noinline
+func bestMove(before, column []float64) (best float64, arg int) {
+	best, column = math.Inf(-1), column[:len(before)]
+	for i, d := range before {
+		if v := d + column[i]; v > best {
+			best, arg = v, i
+		}
+	}
+	return best, arg
 }
 
 func dot(x, y []float64) (sum float64) {

@@ -99,8 +99,13 @@ func (s *session) scaling() {
 		bytes[k] = float64(after.TotalAlloc - before.TotalAlloc)
 	}
 	agree(math.Abs(mat.Sum(long.posterior.Marginals())/1e6-1) < 1e-9, "the long marginals")
-	for k, run := range []func(*problem){(*problem).viterbi, (*problem).infer} {
-		their, our := best(3, scaled(timed(func() { run(short) }), 10), timed(func() { run(long) }))
+	// A Batch keeps its memory at any length, where Model.Viterbi's pool has a cap.
+	viterbi := func(p *problem) func() {
+		b := &chain.Batch[float64]{Scores: p.flat()}
+		return func() { check(b.Viterbi(ctx, p.model)) }
+	}
+	for k, runs := range [][2]func(){{viterbi(short), viterbi(long)}, {short.infer, long.infer}} {
+		their, our := best(3, scaled(timed(runs[0]), 10), timed(runs[1]))
 		row([]string{"Viterbi", "Marginals"}[k]+", L = 22, T = 10⁶", "10 × ours at 10⁵", their, our)
 	}
 	note("Their memory at T = 10⁵, and at 10⁶", "%.0f MB, %.0f MB", bytes[0]/1e6, bytes[1]/1e6)

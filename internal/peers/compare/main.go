@@ -131,7 +131,7 @@ func best(rounds int, theirs, ours timer) (their, our float64) {
 
 // race prints a row, and returns how many times as fast ours is.
 func race(work, against string, theirs, ours timer) float64 {
-	their, our := best(15, theirs, ours)
+	their, our := best(25, theirs, ours)
 	return row(work, against, their, our)
 }
 

@@ -60,7 +60,7 @@ func (b *Batch[F]) prepare(ctx context.Context, m *Model) error {
 		return err
 	}
 	c.Context = ctx
-	b.divide(m.Labels())
+	b.divide(m.NumLabels())
 	for k := range parallel.Workers(b.Threads, len(b.tasks)-1) {
 		if k == len(b.workers) {
 			b.workers = append(b.workers, new(batchWorker[F]))
@@ -133,7 +133,7 @@ func (b *Batch[F]) Viterbi(ctx context.Context, m *Model) error {
 	if err := b.prepare(ctx, m); err != nil {
 		return err
 	}
-	b.Paths, b.PathScores = resize(b.Paths, len(b.Scores)/m.Labels()), resize(b.PathScores, len(b.extents))
+	b.Paths, b.PathScores = resize(b.Paths, len(b.Scores)/m.NumLabels()), resize(b.PathScores, len(b.extents))
 	return b.each(ctx, b.viterbiTogether, func(w *batchWorker[F], k int, e extent, scores lattice.Rows[F]) (err error) {
 		for t := e.end; t < e.next; t++ {
 			b.Paths[t] = -1
@@ -162,7 +162,7 @@ func (b *Batch[F]) Infer(ctx context.Context, m *Model) error {
 	if err := b.prepare(ctx, m); err != nil {
 		return err
 	}
-	labels := m.Labels()
+	labels := m.NumLabels()
 	if b.Marginals = resize(b.Marginals, len(b.Scores)); kernels.Overlap(b.Marginals, b.Scores) {
 		panic("chain: Marginals overlaps Scores")
 	}

@@ -35,7 +35,7 @@ func pack[F float32 | float64](sequences []*mat.Dense, labels, padTo int) *chain
 // scores are exact in float32, so the paths must be the same.
 func checkBatch[F float32 | float64](t *testing.T, m *chain.Model, sequences []*mat.Dense, padTo, threads int, tolerance float64) {
 	t.Helper()
-	labels := m.Labels()
+	labels := m.NumLabels()
 	b := pack[F](sequences, labels, padTo)
 	b.Threads = threads
 	viterbiErr, inferErr := b.Viterbi(t.Context(), m), b.Infer(t.Context(), m)

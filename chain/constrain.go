@@ -39,7 +39,7 @@ const (
 // forbidden. names has the name of each label; one that is neither O nor of the
 // scheme is an error.
 func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
-	labels := m.Labels()
+	labels := m.NumLabels()
 	switch {
 	case labels == 0:
 		return nil, errNoLabels

@@ -98,8 +98,8 @@ func newModel(labels int, start, end []float64) (*Model, error) {
 	return m, nil
 }
 
-// Labels returns L.
-func (m *Model) Labels() int {
+// NumLabels returns L.
+func (m *Model) NumLabels() int {
 	if m == nil {
 		return 0
 	}
@@ -113,7 +113,7 @@ type stepper struct {
 }
 
 func (s *stepper) Step(t int) lattice.Rows[float64] {
-	labels := s.model.Labels()
+	labels := s.model.NumLabels()
 	s.table.Reset()
 	s.table.ReuseAs(labels, labels)
 	s.model.fill(t, &s.table)
@@ -122,7 +122,7 @@ func (s *stepper) Step(t int) lattice.Rows[float64] {
 
 // bind returns the model's chain, which may use s, and the rows of scores.
 func (m *Model) bind(s *stepper, scores *mat.Dense) (c lattice.Chain[float64], rows lattice.Rows[float64], err error) {
-	if m.Labels() == 0 {
+	if m.NumLabels() == 0 {
 		return c, rows, errNoLabels
 	}
 	c, s.model = m.chain, m
@@ -130,7 +130,7 @@ func (m *Model) bind(s *stepper, scores *mat.Dense) (c lattice.Chain[float64], r
 		c.Steps = s
 	}
 	if scores != nil && !scores.IsEmpty() {
-		rows = rowsOfShape("scores", scores, scores.RawMatrix().Rows, m.Labels())
+		rows = rowsOfShape("scores", scores, scores.RawMatrix().Rows, m.NumLabels())
 	}
 	return c, rows, nil
 }

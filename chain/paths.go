@@ -71,7 +71,7 @@ func (m *Model) Score(path []int, scores *mat.Dense) (score float64, err error) 
 		if len(path) != rows.N {
 			panic(fmt.Sprintf("chain: path has %d labels, want %d", len(path), rows.N))
 		}
-		checkLabels(path, m.Labels())
+		checkLabels(path, m.NumLabels())
 		score, err = d.Score(path, c, rows)
 		return err
 	})
@@ -90,7 +90,7 @@ func checkLabels(labels []int, count int) {
 // label i at position t, or −Inf if none has.
 func (m *Model) MaxMarginals(dst, scores *mat.Dense) error {
 	return m.decode(scores, func(d *decoder, c lattice.Chain[float64], rows lattice.Rows[float64]) error {
-		out := sized("dst", dst, rows.N, m.Labels())
+		out := sized("dst", dst, rows.N, m.NumLabels())
 		if kernels.Overlap(out.Data, rows.Data) {
 			panic("chain: dst overlaps scores")
 		}

@@ -55,8 +55,8 @@ func (m *Model) Infer(p *Posterior, scores *mat.Dense) error {
 	}
 	p.inferred = true
 	if out := p.lattice.Marginals(); out.N > 0 {
-		data := out.Data[:(out.N-1)*out.Stride+m.Labels()]
-		p.marginals.SetRawMatrix(blas64.General{Rows: out.N, Cols: m.Labels(), Stride: out.Stride, Data: data})
+		data := out.Data[:(out.N-1)*out.Stride+m.NumLabels()]
+		p.marginals.SetRawMatrix(blas64.General{Rows: out.N, Cols: m.NumLabels(), Stride: out.Stride, Data: data})
 	}
 	return nil
 }

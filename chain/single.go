@@ -22,7 +22,7 @@ func convert[F lattice.Float](dst []F, src []float64) []F {
 
 // narrow returns the model's chain in float32.
 func (m *Model) narrow() (lattice.Chain[float32], error) {
-	labels := m.Labels()
+	labels := m.NumLabels()
 	c := lattice.Chain[float32]{
 		Shape: kernels.NewShape[float32](labels),
 		Start: convert[float32](nil, m.chain.Start), End: convert[float32](nil, m.chain.End),
@@ -40,7 +40,7 @@ func (m *Model) narrow() (lattice.Chain[float32], error) {
 
 // chainOf returns the model's chain in F, without its stepper.
 func chainOf[F lattice.Float](m *Model) (c lattice.Chain[F], err error) {
-	if m.Labels() == 0 {
+	if m.NumLabels() == 0 {
 		return c, errNoLabels
 	}
 	switch c := any(&c).(type) {
@@ -59,7 +59,7 @@ type convertingStepper[F lattice.Float] struct {
 }
 
 func (s *convertingStepper[F]) Step(t int) lattice.Rows[F] {
-	rows, labels := s.stepper.Step(t), s.model.Labels()
+	rows, labels := s.stepper.Step(t), s.model.NumLabels()
 	s.converted = s.converted[:0]
 	for i := range labels {
 		s.converted = convert(s.converted, rows.Row(i, labels))

@@ -160,8 +160,8 @@ func TestPublicDataReachesCRFsuitesResults(t *testing.T) {
 			s := loadPublic(t, want.name)
 			m, r := train(t, s.data, crf.Options{})
 			near(t, "the loss", r.Loss, want.loss, 0.0005)
-			if got := 100 * accuracy(t, m, s.test).Accuracy; math.Abs(got-want.accuracy) > want.slack || r.Features != want.features {
-				t.Errorf("the accuracy is %v, with %d features", got, r.Features)
+			if got := 100 * accuracy(t, m, s.test).Accuracy; math.Abs(got-want.accuracy) > want.slack || r.Candidates != want.features {
+				t.Errorf("the accuracy is %v, with %d features", got, r.Candidates)
 			}
 		})
 	}
@@ -184,8 +184,7 @@ func TestModelsPassBothWays(t *testing.T) {
 			must(t, p.Call(new(peers.Trained), "crfsuite_peer.train", s.trainFile, s.templateFile, theirs, "lbfgs", params{"max_iterations": 30}))
 			imported, err := crf.Open(theirs)
 			must(t, err)
-			imported, err = imported.With(crf.Settings{Template: s.template})
-			must(t, err)
+			imported = imported.WithTemplate(s.template)
 			exported, _ := train(t, s.data, crf.Options{MaxIterations: 30, C1: 0.1})
 			must(t, exported.Save(ours, crf.CRFsuiteFormat))
 			for path, m := range map[string]*crf.Model{theirs: imported, ours: exported} {
@@ -209,8 +208,7 @@ func TestEachTrainerIsAsGoodAsCRFsuites(t *testing.T) {
 			must(t, p.Call(&want, "crfsuite_peer.train", s.trainFile, s.templateFile, path, name, map[string]params{"lbfgs": {"c1": 1}}[name]))
 			theirs, err := crf.Open(path)
 			must(t, err)
-			theirs, err = theirs.With(crf.Settings{Template: s.template})
-			must(t, err)
+			theirs = theirs.WithTemplate(s.template)
 			ours, r := train(t, s.data, opts)
 			got, peer := accuracy(t, ours, s.test).Accuracy, accuracy(t, theirs, s.test).Accuracy
 			t.Logf("accuracy %.4f against %.4f, loss %.2f against %.2f, %d weights against %d", got, peer, r.Loss, want.Loss, ours.Len(), want.Features)

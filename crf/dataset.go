@@ -13,6 +13,9 @@ import (
 // attribute of an item. The zero value is empty, and has no template. It is safe
 // for concurrent use while nothing is added.
 type Dataset struct {
+	// Field, if the labels come from CoNLL-U, becomes the model's [Settings.Field].
+	Field string
+
 	template           *Template
 	labels, attributes dict.Dict
 	encoded

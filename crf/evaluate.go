@@ -21,20 +21,20 @@ type Evaluation struct {
 
 // A Tally counts the items that have a label, or the spans of a type.
 type Tally struct {
-	Name                   string
-	True, Predicted, Right int
+	Name                     string
+	True, Predicted, Correct int
 }
 
 func ratio(a, b int) float64 { return float64(a) / float64(max(1, b)) }
 
-// Precision returns Right/Predicted, or 0 if nothing was predicted.
-func (t Tally) Precision() float64 { return ratio(t.Right, t.Predicted) }
+// Precision returns Correct/Predicted, or 0 if nothing was predicted.
+func (t Tally) Precision() float64 { return ratio(t.Correct, t.Predicted) }
 
-// Recall returns Right/True, or 0 if nothing was true.
-func (t Tally) Recall() float64 { return ratio(t.Right, t.True) }
+// Recall returns Correct/True, or 0 if nothing was true.
+func (t Tally) Recall() float64 { return ratio(t.Correct, t.True) }
 
 // F1 returns the harmonic mean of precision and recall.
-func (t Tally) F1() float64 { return ratio(2*t.Right, t.True+t.Predicted) }
+func (t Tally) F1() float64 { return ratio(2*t.Correct, t.True+t.Predicted) }
 
 // A Confusion counts the items with one true label that were given another.
 type Confusion struct {
@@ -104,7 +104,7 @@ func (e *Evaluation) Add(truth, predicted []string) {
 	for _, span := range spans.Find(predicted) {
 		tally := tallyOf(e.spans, span.Kind)
 		if tally.Predicted++; trueSpans[span] {
-			tally.Right++
+			tally.Correct++
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (e *Evaluation) Scores() Scores {
 		tallyOf(labels, pair[0]).True += count
 		tallyOf(labels, pair[1]).Predicted += count
 		if pair[0] == pair[1] {
-			tallyOf(labels, pair[0]).Right, right = count, right+count
+			tallyOf(labels, pair[0]).Correct, right = count, right+count
 		} else {
 			s.Confusions = append(s.Confusions, Confusion{pair[0], pair[1], count})
 		}
@@ -127,17 +127,19 @@ func (e *Evaluation) Scores() Scores {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.True, b.True), cmp.Compare(a.Predicted, b.Predicted))
 	})
 	s.Accuracy, s.Labels = ratio(right, s.Tokens), inOrder(labels)
-	// A part of speech may be called S or B, so those alone prove nothing.
-	allFit, typed := true, false
+	// A part of speech may be called S or L-PAREN, so nearly all must fit.
+	misfits, typed := 0, false
 	for _, tally := range s.Labels {
 		_, kind, ok := spans.Parse(tally.Name)
-		allFit, typed = allFit && ok, typed || kind != ""
+		if typed = typed || kind != ""; !ok {
+			misfits += tally.True + tally.Predicted
+		}
 		s.F1 += tally.F1() / float64(len(s.Labels))
 	}
-	if (allFit || typed) && len(e.spans) > 0 {
+	if (misfits == 0 || typed && misfits < s.Tokens/10) && len(e.spans) > 0 {
 		s.Spans = inOrder(e.spans)
 		for _, t := range s.Spans {
-			s.AllSpans = Tally{"", s.AllSpans.True + t.True, s.AllSpans.Predicted + t.Predicted, s.AllSpans.Right + t.Right}
+			s.AllSpans = Tally{"", s.AllSpans.True + t.True, s.AllSpans.Predicted + t.Predicted, s.AllSpans.Correct + t.Correct}
 		}
 		s.F1 = s.AllSpans.F1()
 	}

@@ -54,7 +54,7 @@ type learner struct {
 
 	free, bound lattice.Posterior[float64]
 	step, spare []float64
-	truth       []int
+	truth, path []int
 }
 
 func newLearner(d *Dataset, l *layout, shape kernels.Shape[float64], m *moves) *learner {
@@ -83,14 +83,14 @@ func (l *learner) Step(t int) rows {
 	return rows{Data: l.step, N: l.layout.labels, Stride: l.layout.labels}
 }
 
-// labelled reports whether each item of the sequence has one true label.
-func (l *learner) labelled() bool {
+// labelled sets path to the true labels, and reports whether each item has just one.
+func (l *learner) labelled() (all bool) {
+	l.path, all = l.path[:0], true
 	for t := l.lo; t < l.hi; t++ {
-		if l.data.label(t) < 0 {
-			return false
-		}
+		label := l.data.label(t)
+		l.path, all = append(l.path, label), all && label >= 0
 	}
-	return true
+	return all
 }
 
 // restricted returns a copy of the scores that forbids what the truth rules out.
@@ -126,16 +126,14 @@ func (l *learner) likelihood(scores []float64, weight float64) (float64, error) 
 		return weight * (l.free.LogZ() - l.bound.LogZ()), l.addMoves(l.bound.PairMarginals, -weight)
 	}
 	loss, stride := l.free.LogZ(), l.shape.Stride()
-	for t := l.lo; t < l.hi; t++ {
-		loss -= scores[(t-l.lo)*stride+l.data.label(t)]
+	for t, label := range l.path {
+		loss -= scores[t*stride+label]
 	}
 	floats.ScaleTo(scores, weight, l.free.Marginals().Data)
-	for t, from := l.lo, 0; t < l.hi; t++ {
-		to := l.data.label(t)
-		if scores[(t-l.lo)*stride+to] -= weight; t > l.lo {
-			loss -= l.takeTrueMove(t, from, to, weight)
+	for t, label := range l.path {
+		if scores[t*stride+label] -= weight; t > 0 {
+			loss -= l.takeTrueMove(l.lo+t, l.path[t-1], label, weight)
 		}
-		from = to
 	}
 	return weight * loss, nil
 }

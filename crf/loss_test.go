@@ -132,12 +132,12 @@ func TestHugeValuesGiveAFiniteLossAndTrueMarginals(t *testing.T) {
 func TestMinimumFrequencyCountsOccurrences(t *testing.T) {
 	d := parse(t, "a minus:-1 cancels:2 once:9\n\na minus:-3 cancels:-2\n\nb other\n")
 	for minimum, want := range []int{4, 4, 2, 0} {
-		if _, r := train(t, d, crf.Options{MinFrequency: minimum}); r.Features != want {
-			t.Errorf("a minimum of %d keeps %d weights, want %d", minimum, r.Features, want)
+		if _, r := train(t, d, crf.Options{MinFrequency: minimum}); r.Candidates != want {
+			t.Errorf("a minimum of %d keeps %d weights, want %d", minimum, r.Candidates, want)
 		}
 	}
-	if _, r := train(t, d, crf.Options{AllStates: true, AllTransitions: true, MinFrequency: 2}); r.Features != 2*2+4 {
-		t.Errorf("all states and transitions are %d weights", r.Features)
+	if _, r := train(t, d, crf.Options{AllStates: true, AllTransitions: true, MinFrequency: 2}); r.Candidates != 2*2+4 {
+		t.Errorf("all states and transitions are %d weights", r.Candidates)
 	}
 }
 
@@ -145,7 +145,31 @@ func TestTransitionWeightsFollowThePairsThatOccur(t *testing.T) {
 	// Only the word says whether the label changes, and no label says which it is.
 	d := dataset(t, template(t, "U:%x[0,0]\nB1:%x[0,0]\n"), words("a/A same/A flip/B same/B flip/A"), words("b/B flip/A same/A flip/B same/B c/C"))
 	m, r := train(t, d, crf.Options{C2: 0.01})
-	if got := tag(t, m, words("b same flip flip same")); got != "B B A B B" || r.Features != 7+5 {
-		t.Errorf("got %s, with %d weights", got, r.Features)
+	if got := tag(t, m, words("b same flip flip same")); got != "B B A B B" || r.Candidates != 7+5 {
+		t.Errorf("got %s, with %d weights", got, r.Candidates)
+	}
+}
+
+// An extra attribute can only lower the minimum, however large its values.
+func TestALargeAttributeDoesNotStallTraining(t *testing.T) {
+	loss := func(size float64, inVector bool) float64 {
+		rng, sequences := rand.New(rand.NewPCG(1, 1)), rich(1, 100, false)
+		for _, seq := range sequences {
+			for k := range seq.Items {
+				if item, x := &seq.Items[k], size*(1+rng.Float64()); inVector {
+					item.Vector = append(item.Vector, x)
+				} else {
+					item.Attributes = append(item.Attributes, crf.Attribute{Name: "large", Value: x})
+				}
+			}
+		}
+		_, r := train(t, dataset(t, nil, sequences...), crf.Options{})
+		return r.Loss
+	}
+	without := loss(0, false)
+	for _, size := range []float64{1e4, 1e40} {
+		if got := max(loss(size, false), loss(size, true)); got > without || got < 0.9*without {
+			t.Errorf("values near %g give the loss %v, against %v without them", size, got, without)
+		}
 	}
 }

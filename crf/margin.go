@@ -16,9 +16,9 @@ import (
 // of the true labels less those of the predicted ones. They differ in how far.
 type corrector struct {
 	*online
-	opts             Options
-	viterbi          lattice.Viterbi[float64]
-	truth, predicted []int
+	opts      Options
+	viterbi   lattice.Viterbi[float64]
+	predicted []int // beside path, the truth
 
 	w []float64
 	// The average of the weights so far is w − lagged/visits.
@@ -74,7 +74,7 @@ func (c *corrector) learn(ctx context.Context, k int) (loss float64, err error) 
 		}
 	}
 	step := weight
-	switch loss = float64(wrong) / float64(len(c.truth)); c.opts.Algorithm {
+	switch loss = float64(wrong) / float64(len(c.path)); c.opts.Algorithm {
 	case PassiveAggressive:
 		loss = math.Sqrt(float64(wrong)) - margin
 		step = min(weight*c.opts.Aggressiveness, loss/length)
@@ -102,14 +102,12 @@ func (c *corrector) predict(ctx context.Context, k int) (wrong int, err error) {
 		return 0, err
 	}
 	n := c.hi - c.lo
-	c.predicted, c.truth = slices.Grow(c.predicted[:0], n)[:n], c.truth[:0]
-	for t := c.lo; t < c.hi; t++ {
-		c.truth = append(c.truth, c.data.label(t))
+	labelled := c.labelled()
+	c.predicted = slices.Grow(c.predicted[:0], n)[:n]
+	if _, err = c.viterbi.Decode(c.predicted, c.chain, c.rows(c.scores)); err == nil && !labelled {
+		_, err = c.viterbi.Decode(c.path, c.chain, c.restricted(c.scores))
 	}
-	if _, err = c.viterbi.Decode(c.predicted, c.chain, c.rows(c.scores)); err == nil && !c.labelled() {
-		_, err = c.viterbi.Decode(c.truth, c.chain, c.restricted(c.scores))
-	}
-	for t, label := range c.truth {
+	for t, label := range c.path {
 		if label != c.predicted[t] {
 			wrong++
 		}
@@ -132,9 +130,9 @@ func (c *corrector) findDelta() {
 			add(b.find(attribute, cell), sign*value)
 		}
 	}
-	for t := range c.truth {
-		differs := c.truth[t] != c.predicted[t]
-		for n, path := range [][]int{c.truth, c.predicted} {
+	for t := range c.path {
+		differs := c.path[t] != c.predicted[t]
+		for n, path := range [][]int{c.path, c.predicted} {
 			sign := float64(1 - 2*n)
 			if differs {
 				addRow(&l.state, &e.state, c.lo+t, path[t], sign)
@@ -142,7 +140,7 @@ func (c *corrector) findDelta() {
 					add(l.dense+d*l.labels+path[t], sign*x)
 				}
 			}
-			if t > 0 && (differs || c.truth[t-1] != c.predicted[t-1]) {
+			if t > 0 && (differs || c.path[t-1] != c.predicted[t-1]) {
 				add(l.pairs.find(0, path[t-1]*l.labels+path[t]), sign)
 				addRow(&l.edge, &e.edge, c.lo+t, path[t-1]*l.labels+path[t], sign)
 			}

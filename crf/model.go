@@ -61,7 +61,7 @@ func newModel(labels, attributes *dict.Dict, l *layout, w []float64, s Settings)
 	m := &Model{labels: labels, attributes: attributes, layout: l, w: w, transition: mat.NewDense(l.labels, l.labels, nil)}
 	l.transitions(m.transition.RawMatrix().Data, w)
 	m.rows = newTagRows(l, w)
-	return m.With(s)
+	return m.with(s)
 }
 
 func checkWeights(w []float64) error {
@@ -97,17 +97,38 @@ func (m *Model) Settings() Settings {
 	return m.settings
 }
 
-// With returns a model with the same weights, and other settings.
-func (m *Model) With(s Settings) (*Model, error) {
+// WithTemplate returns a model like m that applies another template, as one from
+// CRFsuite needs in order to tag columns.
+func (m *Model) WithTemplate(t *Template) *Model {
+	if m.empty() {
+		return m
+	}
+	other := *m
+	other.settings.Template = t
+	return &other
+}
+
+// WithDecoder returns a model like m that has another decoder.
+func (m *Model) WithDecoder(d Decoder) (*Model, error) {
+	s := m.Settings()
+	s.Decoder = d
+	return m.with(s)
+}
+
+// WithScheme returns a model like m that keeps to another scheme. A label that
+// is not of the scheme is an error.
+func (m *Model) WithScheme(scheme chain.Scheme) (*Model, error) {
+	s := m.Settings()
+	s.Scheme = scheme
+	return m.with(s)
+}
+
+func (m *Model) with(s Settings) (*Model, error) {
 	switch {
 	case m.empty():
 		return nil, errNoModel
 	case s.Decoder != ViterbiDecoder && s.Decoder != PosteriorDecoder:
 		return nil, invalid("decoder %d", s.Decoder)
-	case s.Columns < 0 || s.Columns > math.MaxInt32:
-		return nil, invalid("number of columns %d", s.Columns)
-	case s.Template != nil && s.Template.String() == "":
-		return nil, invalid("template: it is empty; get one from ReadTemplate")
 	}
 	constrained := func(transition *mat.Dense) (*chain.Model, error) {
 		c, err := chain.New(transition, nil, nil)

@@ -73,7 +73,8 @@ type Options struct {
 	// Init, if not nil, is a model to continue from. The data may have new
 	// labels and attributes. The weights of attributes that it lacks stay as they are.
 	Init *Model
-	// Scheme becomes the model's [Settings.Scheme]. It plays no part in the loss.
+	// Scheme becomes the model's [Settings.Scheme]. The default is Init's.
+	// It plays no part in the loss, but labels that break it are an error.
 	Scheme chain.Scheme
 
 	// Seed decides the order in which all but LBFGS see the sequences.
@@ -109,8 +110,9 @@ type Result struct {
 	// Iterations counts the steps or passes, and Evaluations the times that the
 	// whole loss was computed.
 	Iterations, Evaluations int
-	// Features counts the weights that were trained, even to 0.
-	Features int
+	// Candidates counts the weights that were trained. The model leaves out those
+	// that came to 0.
+	Candidates int
 	// Converged reports that training stopped because it had no more to gain.
 	Converged bool
 }

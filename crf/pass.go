@@ -18,6 +18,9 @@ type pass struct {
 	moves        moves
 	shards       []int // the first sequence of each, and the end
 	workers      []*worker
+	// One worker alone is always in order, so it adds each sequence's rare
+	// gradient at once, while that is in the cache.
+	alone bool
 }
 
 type worker struct {
@@ -35,7 +38,9 @@ func (s *pass) run(ctx context.Context, opts Options, objective Objective, gradi
 	clear(s.total)
 	clear(gradient)
 	s.cut(from, to)
-	for len(s.workers) < parallel.Workers(opts.Threads, len(s.shards)-1) {
+	workers := parallel.Workers(opts.Threads, len(s.shards)-1)
+	s.alone = workers == 1
+	for len(s.workers) < workers {
 		s.workers = append(s.workers, &worker{learner: newLearner(s.data, s.layout, s.shape, &s.moves), hot: s.newTable()})
 	}
 	err = parallel.Reduce(ctx, opts.Threads, len(s.shards)-1, func(id, shard int) error {
@@ -51,7 +56,9 @@ func (s *pass) run(ctx context.Context, opts Options, objective Objective, gradi
 				loss, err = wk.likelihood(scores, s.data.weights[k])
 			}
 			wk.loss += loss
-			s.addGradient(wk.hot, scores, &s.hot, s.data.vectors, wk.lo)
+			if s.addGradient(wk.hot, scores, &s.hot, s.data.vectors, wk.lo); s.alone {
+				s.addRareGradient(gradient, scores, k)
+			}
 			return err
 		})
 	}, func(id, shard int) {
@@ -62,6 +69,9 @@ func (s *pass) run(ctx context.Context, opts Options, objective Objective, gradi
 			s.shape.Add(s.shape.Rows(s.total, lo, hi), s.shape.Rows(s.total, lo, hi), rows)
 			clear(rows)
 		})
+		if s.alone {
+			return
+		}
 		_ = s.eachSequence(wk, shard, func(k int, residual []float64) error {
 			s.addRareGradient(gradient, residual, k)
 			return nil
@@ -73,7 +83,7 @@ func (s *pass) run(ctx context.Context, opts Options, objective Objective, gradi
 
 // cut makes shards long enough that adding their tables costs little.
 func (s *pass) cut(from, to int) {
-	items := max(1024, len(s.attributes)+s.layout.dims)
+	items := max(1024, 2*(len(s.attributes)+s.layout.dims))
 	s.shards = s.shards[:0]
 	for k, end := from, -1; k < to; k++ {
 		if lo, _ := s.data.span(k); lo >= end {
@@ -92,6 +102,9 @@ func (s *pass) eachSequence(wk *worker, shard int, visit func(k int, rows []floa
 	}
 	for k := s.shards[shard]; k < s.shards[shard+1]; k++ {
 		lo, hi := s.data.span(k)
+		if s.alone {
+			first = lo
+		}
 		if err := visit(k, s.shape.Rows(wk.residuals, lo-first, hi-first)); err != nil {
 			return err
 		}

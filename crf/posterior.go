@@ -71,6 +71,9 @@ func (p *Posterior) NBest(n int) ([]Path, error) {
 	if p.model == nil {
 		return nil, errNoInference
 	}
+	if n < 1 {
+		return nil, invalid("number of paths %d: it must be 1 or more", n)
+	}
 	paths, scores, err := p.chain.NBest(n, &p.scratch.scores)
 	best := make([]Path, len(paths))
 	for k, path := range paths {
@@ -79,13 +82,28 @@ func (p *Posterior) NBest(n int) ([]Path, error) {
 	return best, err
 }
 
+func (p *Posterior) span(start int, labels []string, whole bool) ([]int, error) {
+	if p.model == nil {
+		return nil, errNoInference
+	}
+	if items := p.scratch.scores.RawMatrix().Rows; start < 0 || start > items-len(labels) || whole && len(labels) != items {
+		return nil, invalid("labels: %d from item %d don't fit a sequence of %d", len(labels), start, items)
+	}
+	return p.model.numbers(nil, labels)
+}
+
+// LogPartition returns log Z, or −Inf if p holds no result.
+func (p *Posterior) LogPartition() float64 {
+	if p.model == nil {
+		return math.Inf(-1)
+	}
+	return p.scratch.posterior.LogPartition()
+}
+
 // Probability returns the probability that the items from start on have the
 // given labels: a span, or from 0 a whole path.
 func (p *Posterior) Probability(start int, labels []string) (float64, error) {
-	if p.model == nil {
-		return 0, errNoInference
-	}
-	path, err := p.model.numbers(nil, labels)
+	path, err := p.span(start, labels, false)
 	if err != nil {
 		return 0, err
 	}
@@ -95,10 +113,7 @@ func (p *Posterior) Probability(start int, labels []string) (float64, error) {
 // LogProbability returns that of a whole path, which stays accurate where the
 // probability itself is too small to write. It is −Inf for a forbidden path.
 func (p *Posterior) LogProbability(labels []string) (float64, error) {
-	if p.model == nil {
-		return 0, errNoInference
-	}
-	path, err := p.model.numbers(nil, labels)
+	path, err := p.span(0, labels, true)
 	if err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -100,7 +101,11 @@ func (p *Problem) check(vectors ...[]float64) error {
 }
 
 func (p *Problem) settings() Settings {
-	s := Settings{Template: p.data.template, Columns: p.data.columns, Scheme: p.opts.Scheme}
+	earlier := p.opts.Init.Settings()
+	s := Settings{
+		Template: cmp.Or(p.data.template, earlier.Template), Columns: p.data.columns, Field: p.data.Field,
+		Scheme: cmp.Or(p.opts.Scheme, earlier.Scheme),
+	}
 	if p.opts.Objective == Accuracy {
 		s.Decoder = PosteriorDecoder
 	}

@@ -34,7 +34,7 @@ var (
 	// ErrDamaged is wrapped by the error for a model file that is cut short,
 	// changed, or not a model.
 	ErrDamaged = container.ErrDamaged
-	// ErrInvalid is wrapped by the errors for data or options that cannot be used.
+	// ErrInvalid is wrapped by the errors for items, datasets or options that cannot be used.
 	ErrInvalid = errors.New("invalid")
 )
 

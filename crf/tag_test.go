@@ -31,6 +31,12 @@ func checkPosterior(t *testing.T, m *crf.Model, seq crf.Sequence) {
 	span, spanErr := p.Probability(len(seq.Items)-1, paths[best][len(seq.Items)-1:])
 	whole, wholeErr := p.LogProbability(paths[0])
 	must(t, errors.Join(topErr, entropyErr, spanErr, wholeErr, p.MaxMarginals(&maxima)))
+	_, noneErr := p.NBest(0)
+	_, pastErr := p.Probability(1, paths[0])
+	_, shortErr := p.LogProbability(paths[0][1:])
+	if !errors.Is(noneErr, crf.ErrInvalid) || !errors.Is(pastErr, crf.ErrInvalid) || !errors.Is(shortErr, crf.ErrInvalid) || math.IsInf(p.LogPartition(), 0) {
+		t.Errorf("bad queries give %v, %v and %v", noneErr, pastErr, shortErr)
+	}
 	near(t, "a path's log probability", whole, logs[0], 1e-7)
 	for k, path := range top {
 		near(t, "a best path's log probability", path.LogProbability, slices.Sorted(slices.Values(logs))[len(logs)-1-k], 1e-7)
@@ -80,7 +86,9 @@ func TestSchemesAndAllowedLabelsBindEveryDecoder(t *testing.T) {
 		return true
 	}
 	for _, decoder := range []crf.Decoder{crf.ViterbiDecoder, crf.PosteriorDecoder} {
-		m, err := trained.With(crf.Settings{Decoder: decoder, Scheme: chain.BIO})
+		m, err := trained.WithDecoder(decoder)
+		must(t, err)
+		m, err = m.WithScheme(chain.BIO)
 		must(t, err)
 		var p crf.Posterior
 		for _, seq := range rich(2, 100, true) {
@@ -121,7 +129,7 @@ func TestZeroValuesAreErrors(t *testing.T) {
 	second := func(_ any, err error) error { return err }
 	for _, m := range []*crf.Model{nil, {}} {
 		for k, err := range []error{
-			second(m.Tag(named("x"))), second(m.TagBatch(t.Context(), nil, 0)), second(m.With(crf.Settings{})), m.Infer(&p, named("x")),
+			second(m.Tag(named("x"))), second(m.TagBatch(t.Context(), nil, 0)), second(m.WithTemplate(nil).WithScheme(chain.BIO)), m.Infer(&p, named("x")),
 			m.Write(io.Discard, crf.TrellisFormat), second(p.Decode()), second(p.NBest(1)), second(p.Entropy()), second(p.Sample(nil)),
 			second(p.Probability(0, nil)), second(p.LogProbability(nil)), p.MaxMarginals(nil), second(problem.Model(nil)),
 			second(problem.Loss(t.Context(), nil, nil, 0, 0)), crf.NewDataset(new(crf.Template)).Add(words("x/a")),
@@ -137,7 +145,9 @@ func TestZeroValuesAreErrors(t *testing.T) {
 }
 
 func TestGoroutinesShareAModel(t *testing.T) {
-	m, _ := train(t, dataset(t, nil, rich(1, 40, false)...), crf.Options{MaxIterations: 5, Objective: crf.Accuracy, Scheme: chain.BIO})
+	m, _ := train(t, dataset(t, nil, rich(1, 40, false)...), crf.Options{MaxIterations: 5, Objective: crf.Accuracy})
+	m, err := m.WithScheme(chain.BIO)
+	must(t, err)
 	sequences := rich(2, 20, false)
 	want, err := m.TagBatch(t.Context(), sequences, 1)
 	must(t, err)
@@ -158,11 +168,12 @@ func TestScoresCountAsConllevalDoes(t *testing.T) {
 		spans            crf.Tally
 		f1               float64
 	}{
-		{"B-a I-a O B-b", "B-a I-a O B-a", crf.Tally{True: 2, Predicted: 2, Right: 1}, 0.5},
+		{"B-a I-a O B-b", "B-a I-a O B-a", crf.Tally{True: 2, Predicted: 2, Correct: 1}, 0.5},
 		{"B-a I-a B-a", "I-a I-a I-a", crf.Tally{True: 2, Predicted: 1}, 0},
-		{"O B-a B-b", "O I-a I-b", crf.Tally{True: 2, Predicted: 2, Right: 2}, 1},
+		{"O B-a B-b", "O I-a I-b", crf.Tally{True: 2, Predicted: 2, Correct: 2}, 1},
 		{"B-a-b I-a-b", "B-a-b I-a-c", crf.Tally{True: 1, Predicted: 2}, 0},
-		{"S-a S-a B-a E-a I-a", "U-a U-a B-a L-a B-a", crf.Tally{True: 4, Predicted: 4, Right: 4}, 1},
+		{"S-a S-a B-a E-a I-a", "U-a U-a B-a L-a B-a", crf.Tally{True: 4, Predicted: 4, Correct: 4}, 1},
+		{"NOUN L-PAREN", "VERB L-PAREN", crf.Tally{}, 1. / 3},
 		{"NOUN S VERB NOUN", "NOUN S NOUN NOUN", crf.Tally{}, (0.8 + 1 + 0) / 3},
 	} {
 		var e crf.Evaluation

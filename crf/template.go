@@ -102,6 +102,8 @@ func (t *Template) parseLine(line string, number int) error {
 	case line == "B":
 		t.pairs = true
 		return nil
+	case line[0] == 'B' && strings.HasPrefix(textio.Trim(line[1:]), "#"):
+		return errors.New("a comment needs a line of its own")
 	case line[0] != 'U' && line[0] != 'B':
 		return fmt.Errorf("a line must start with U, B or #, unlike %s", textio.Quote(line))
 	}
@@ -159,6 +161,9 @@ func (t *Template) columns() int { return len(t.readers) }
 // CheckColumns returns an error that gives the template's line if it reads a
 // column past the given number, or the label's column, which may be −1.
 func (t *Template) CheckColumns(columns, label int) error {
+	if t == nil {
+		return nil
+	}
 	for column, line := range t.readers {
 		if line > 0 && column == label {
 			return textio.Errorf(t.name, line, "%w", invalid("template: column %d is the label", column))

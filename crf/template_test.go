@@ -52,6 +52,7 @@ var badTemplates = map[string]string{
 	"U:%x[0,-1]":                 "is none of",
 	"U:%x[0,0,3]":                "is none of",
 	"U:%prefix[0,0]":             "is none of",
+	"B # pairs":                  "a line of its own",
 	"U:100%":                     "is none of",
 	`U:%t[0,0,"^\d"]`:            "Wapiti",
 	"U:%x[-99999999999999999,0]": "beyond the limit",

@@ -7,6 +7,9 @@ import (
 	"math"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/internal/lattice"
 	"github.com/trellis/trellis/internal/lbfgs"
 )
@@ -20,9 +23,9 @@ func Train(ctx context.Context, data *Dataset, opts Options) (*Model, Result, er
 		return nil, Result{}, err
 	}
 	t := &trainer{Problem: p, began: began, w: p.Start()}
-	t.result.Features = len(t.w)
+	t.result.Candidates = len(t.w)
 	// Faults in the scheme or the development data must show before the work.
-	if _, err = t.view(t.w); err == nil && opts.Development != nil {
+	if err = t.checkScheme(); err == nil && opts.Development != nil {
 		t.development, err = newDevelopment(p, opts.Development)
 	}
 	if err != nil {
@@ -53,7 +56,9 @@ func (t *trainer) run(ctx context.Context) error {
 	stage := func(objective Objective, train func(context.Context) error) error {
 		t.objective = objective
 		err := cmp.Or(train(ctx), t.err)
-		if d := t.development; d != nil && d.best != nil {
+		if d := t.development; d != nil && d.best == nil && err == nil { // no iteration was needed
+			t.result.Accuracy, err = d.observe(ctx, t.w, t.result.Loss)
+		} else if d != nil && d.best != nil {
 			copy(t.w, d.best)
 			t.result.Loss, t.result.Accuracy, d.waited = d.loss, d.accuracy, 0
 		}
@@ -75,6 +80,26 @@ func (t *trainer) run(ctx context.Context) error {
 // view returns a model that shares the weights and the dataset's memory.
 func (p *Problem) view(w []float64) (*Model, error) {
 	return newModel(p.labels, &p.data.attributes, p.layout, w, p.settings())
+}
+
+func (t *trainer) checkScheme() error {
+	if t.settings().Scheme == chain.NoScheme {
+		return nil
+	}
+	m, err := t.view(t.w)
+	for k := 0; k < t.data.Len() && err == nil; k++ {
+		lo, hi := t.data.span(k)
+		scores := mat.NewDense(hi-lo, t.layout.labels, nil)
+		for item := lo; item < hi; item++ {
+			if truth := t.data.appendTruth(nil, item); len(truth) > 0 {
+				chain.Allow(scores, item-lo, truth...)
+			}
+		}
+		if _, _, err = m.grammar.Viterbi(nil, scores); err != nil {
+			return invalid("scheme: the labels of sequence %d, counting from 0, break it, as an I-X that starts a span does", k)
+		}
+	}
+	return err
 }
 
 // observe records an iteration, and reports whether to go on.
@@ -101,7 +126,7 @@ func (t *trainer) minimize(ctx context.Context) error {
 		limit = cmp.Or(limit, 100)
 	}
 	r, err := lbfgs.Minimize(t.w, lbfgs.Problem{
-		C1: t.opts.C1, C2: t.opts.C2, Tolerance: t.opts.Tolerance, MaxIterations: limit, Threads: t.opts.Threads,
+		C1: t.opts.C1, C2: t.opts.C2, Tolerance: t.opts.Tolerance, MaxIterations: limit, Threads: t.opts.Threads, Metric: t.metric(),
 		F: func(gradient, w []float64) (float64, error) {
 			loss, err := t.loss(ctx, t.objective, gradient, w, 0, t.data.Len())
 			if overflowed(err) {

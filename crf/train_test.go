@@ -153,15 +153,16 @@ func TestBadDataAndOptionsAreErrors(t *testing.T) {
 		data *crf.Dataset
 		opts crf.Options
 	}{
-		"holds no sequence":        {data: dataset(t, nil, crf.Sequence{})},
-		"data: it holds no":        {},
-		"no item has a label":      {data: parse(t, "? x\n")},
-		"c2 -1":                    {good, crf.Options{C2: -1}},
-		"c1 NaN":                   {good, crf.Options{C1: math.NaN()}},
-		"only L-BFGS takes c1":     {good, crf.Options{C1: 1, Algorithm: crf.SGD}},
-		"only L-BFGS and SGD":      {good, crf.Options{C2: 1, Algorithm: crf.AROW}},
-		`"a" is not of the scheme`: {good, crf.Options{Scheme: chain.BIO}},
-		"its template":             {good, crf.Options{Development: dataset(t, crf.DefaultTemplate(), words("x/a"))}},
+		"holds no sequence":                     {data: dataset(t, nil, crf.Sequence{})},
+		"data: it holds no":                     {},
+		"no item has a label":                   {data: parse(t, "? x\n")},
+		"c2 -1":                                 {good, crf.Options{C2: -1}},
+		"c1 NaN":                                {good, crf.Options{C1: math.NaN()}},
+		"only L-BFGS takes c1":                  {good, crf.Options{C1: 1, Algorithm: crf.SGD}},
+		"only L-BFGS and SGD":                   {good, crf.Options{C2: 1, Algorithm: crf.AROW}},
+		`"a" is not of the scheme`:              {good, crf.Options{Scheme: chain.BIO}},
+		"sequence 1, counting from 0, break it": {parse(t, "B-x a\n? b\n\nO a\nI-x b\n"), crf.Options{Scheme: chain.BIO}},
+		"its template":                          {good, crf.Options{Development: dataset(t, crf.DefaultTemplate(), words("x/a"))}},
 	} {
 		_, _, err := crf.Train(t.Context(), c.data, c.opts)
 		if testkit.Refused(t, err, want); !errors.Is(err, crf.ErrInvalid) {

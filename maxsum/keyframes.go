@@ -3,7 +3,9 @@ package maxsum
 import (
 	"cmp"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -34,8 +36,9 @@ type KeyFrameOptions struct {
 // order, a row each, and the row that each of its states stands for.
 //
 // Its transitions favour moving forward in time: 1 to stay, 0.5 to any later
-// frame and 0.05 to any earlier. Lambda is a 25th of [Scale] and Beta a third of
-// that, which gives a handful of key frames whatever the units.
+// frame and 0.05 to any earlier. Beta is a quarter of what a frame gains on average
+// from the key frames, so the units don't matter. MaxStates is the number of
+// clear clusters if there are up to twelve, and otherwise six; Lambda is 0.
 func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates []int, err error) {
 	switch {
 	case points == nil || points.IsEmpty():
@@ -61,9 +64,38 @@ func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates [
 		return opts.Distance.between(points.RawRowView(t), points.RawRowView(candidates[i]))
 	}, p.Dissimilarity)
 	p.Transition.Apply(func(i, j int, _ float64) float64 { return [3]float64{0.05, 1, 0.5}[1+cmp.Compare(j, i)] }, p.Transition)
-	p.Lambda = Scale(p.Dissimilarity) / 25
-	p.Beta = p.Lambda / 3
+	count, gain := handful(p.Dissimilarity)
+	p.MaxStates, p.Beta = count, gain/float64(steps)/4
 	return p, candidates, nil
+}
+
+// handful adds states greedily. It returns the number after which their gain
+// last falls steeply, and what those gain over the first alone.
+func handful(d *mat.Dense) (count int, gain float64) {
+	const most, usual, steep = 12, 6, 5
+	steps, states := d.Dims()
+	nearest, totals := slices.Repeat([]float64{math.Inf(1)}, steps), make([]float64, states)
+	var costs []float64 // with one state, with two, …
+	for range most + 1 {
+		clear(totals)
+		for t, best := range nearest {
+			for i, x := range d.RawRowView(t) {
+				totals[i] += min(best, x)
+			}
+		}
+		chosen := floats.MinIdx(totals)
+		for t := range nearest {
+			nearest[t] = min(nearest[t], d.At(t, chosen))
+		}
+		costs = append(costs, totals[chosen])
+	}
+	count = min(usual, states)
+	for k := 2; k <= min(most, states-1); k++ {
+		if costs[k-2]-costs[k-1] > steep*(costs[k-1]-costs[k]) {
+			count = k
+		}
+	}
+	return count, costs[0] - costs[count-1]
 }
 
 const (

@@ -15,7 +15,7 @@ import (
 func keyFrames(t *testing.T, points *mat.Dense, opts maxsum.KeyFrameOptions) (frames []int) {
 	p, candidates, err := maxsum.KeyFrames(points, opts)
 	must(t, err)
-	r, err := maxsum.Solve(t.Context(), p, maxsum.Options{})
+	r, err := maxsum.Solve(t.Context(), p, maxsum.Options{MaxIterations: 200})
 	must(t, err)
 	for _, i := range r.States {
 		frames = append(frames, candidates[i])
@@ -58,4 +58,19 @@ func TestDistancesAndDirection(t *testing.T) {
 	points.Set(1, 0, math.NaN())
 	_, _, err := maxsum.KeyFrames(points, maxsum.KeyFrameOptions{})
 	testkit.Refused(t, err, "point 1: its value NaN in column 0")
+}
+
+func TestAnyMotionGetsAHandfulOfKeyFrames(t *testing.T) {
+	for name, c := range map[string]struct {
+		scene func(t int) int
+		want  int
+	}{"30 shots": {func(t int) int { return t / 4 }, 6}, "a cycle of three": {func(t int) int { return t / 5 % 3 }, 3}} {
+		rng, points := rand.New(rand.NewPCG(1, 1)), mat.NewDense(120, 30, nil)
+		points.Apply(func(t, k int, _ float64) float64 {
+			return 0.02*rng.NormFloat64() + map[bool]float64{true: 1}[c.scene(t) == k]
+		}, points)
+		if frames := keyFrames(t, points, maxsum.KeyFrameOptions{MaxCandidates: 30}); len(frames) != c.want {
+			t.Errorf("%s has the key frames %v", name, frames)
+		}
+	}
 }

@@ -19,7 +19,8 @@ import (
 //	η[t][i]     = −max_(k≠i) (b[t][k] − η[t][k])
 //	α[t][i]     = min(0, −λ + Σ_(s≠t) max(0, b[s][i] − α[s][i]))
 //
-// The methods return read-only views of the solver's buffers.
+// The methods return read-only views of the solver's buffers. A move's t is from
+// 0 to T−2.
 type Messages struct {
 	update        kernels.Messages
 	steps, states int

@@ -35,7 +35,7 @@ func TestMessagesMatchTheWorkedExample(t *testing.T) {
 			}
 		}
 		calls := 0
-		opts := maxsum.Options{Solver: maxsum.MessagePassing, Schedule: maxsum.Flooding, Damping: maxsum.Undamped, MaxIterations: 2}
+		opts := maxsum.Options{Solver: maxsum.MessagePassing, Schedule: maxsum.Flooding, Damping: maxsum.Zero, MaxIterations: 2}
 		opts.Progress = func(p maxsum.Progress) {
 			m, want := p.Messages, worked.Iterations[p.Iteration-1]
 			calls++

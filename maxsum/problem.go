@@ -57,19 +57,19 @@ type Problem struct {
 }
 
 // NewProblem returns the problem with the default weights: Beta is 1, and Lambda
-// is a hundredth of [Scale]. initial and transition may be nil.
+// is a hundredth of [LambdaScale]. initial and transition may be nil.
 func NewProblem(dissimilarity *mat.Dense, initial []float64, transition *mat.Dense) Problem {
-	return Problem{Dissimilarity: dissimilarity, Initial: initial, Transition: transition, Lambda: Scale(dissimilarity) / 100, Beta: 1}
+	return Problem{Dissimilarity: dissimilarity, Initial: initial, Transition: transition, Lambda: LambdaScale(dissimilarity) / 100, Beta: 1}
 }
 
-// Scale returns the natural unit of Lambda: how much more the best single state
+// LambdaScale returns the natural unit of Lambda: how much more the best single state
 // costs than the best state for each step,
 //
 //	G = min_i Σ_t d[t][i] − Σ_t min_i d[t][i].
 //
 // With Beta 0, a Lambda of G or more leaves one state. A forbidden entry counts
 // as the largest finite one of its step.
-func Scale(dissimilarity *mat.Dense) float64 {
+func LambdaScale(dissimilarity *mat.Dense) float64 {
 	if dissimilarity == nil || dissimilarity.IsEmpty() {
 		return 0
 	}

@@ -42,7 +42,7 @@ func TestScale(t *testing.T) {
 	// The states cost 0+4+3 and 2+0+0 more than each step's best; the forbidden
 	// entry counts as 4.
 	d := mat.NewDense(3, 3, []float64{1, 3, 9, 5, 1, 9, math.Inf(1), 1, 4})
-	if p := maxsum.NewProblem(d, nil, nil); maxsum.Scale(d) != 2 || p.Lambda != 0.02 || p.Beta != 1 {
-		t.Errorf("G = %v, λ = %v, β = %v", maxsum.Scale(d), p.Lambda, p.Beta)
+	if p := maxsum.NewProblem(d, nil, nil); maxsum.LambdaScale(d) != 2 || p.Lambda != 0.02 || p.Beta != 1 {
+		t.Errorf("G = %v, λ = %v, β = %v", maxsum.LambdaScale(d), p.Lambda, p.Beta)
 	}
 }

@@ -19,8 +19,7 @@ const (
 	MessagePassing
 )
 
-// DefaultWork is the default of [Options.Work]: 10 to 15 seconds with AVX2.
-const DefaultWork = 7e10
+const defaultWork = 7e10
 
 // A Schedule is the order in which messages are updated.
 type Schedule int
@@ -33,15 +32,15 @@ const (
 	Flooding
 )
 
-// Undamped is the value of [Options.Damping] that turns damping off.
-const Undamped = math.SmallestNonzeroFloat64
+// Zero asks for 0 in an option whose zero value means a default.
+const Zero = math.SmallestNonzeroFloat64
 
 // Options adjust [Solve]. The zero value gives the defaults.
 type Options struct {
 	Solver Solver
 	// Work limits the Exact search, in cells of its tables: one iteration is
-	// about T·M². Unlike a deadline, it gives the same answer on every run. It
-	// may be +Inf.
+	// about T·M². Unlike a deadline, it gives the same answer on every run. The
+	// default is 7e10, about ten seconds with AVX2. It may be +Inf.
 	Work float64
 	// MaxIterations limits the iterations. The default is 1,000 for messages,
 	// and no limit for the Exact search.
@@ -50,7 +49,7 @@ type Options struct {
 	// Schedule is the order of the messages.
 	Schedule Schedule
 	// Damping is the fraction of its old value that a message keeps, below 1.
-	// The default is 0.7; see also [Undamped].
+	// The default is 0.7; see also [Zero].
 	Damping float64
 	// Tolerance is the largest move of any message in an iteration at which they
 	// have converged. The default is 1e-6.
@@ -116,10 +115,10 @@ func (o *Options) fillIn() error {
 	case o.MemoryLimit < 0:
 		return invalid("memory limit %d: it must not be negative", o.MemoryLimit)
 	}
-	if o.Damping = cmp.Or(o.Damping, 0.7); o.Damping == Undamped {
+	if o.Damping = cmp.Or(o.Damping, 0.7); o.Damping == Zero {
 		o.Damping = 0
 	}
-	o.Tolerance, o.Work = cmp.Or(o.Tolerance, 1e-6), cmp.Or(o.Work, DefaultWork)
+	o.Tolerance, o.Work = cmp.Or(o.Tolerance, 1e-6), cmp.Or(o.Work, defaultWork)
 	o.MemoryLimit = cmp.Or(o.MemoryLimit, 2<<30)
 	return nil
 }

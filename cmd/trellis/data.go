@@ -70,22 +70,20 @@ func (f modelFlags) open(c *console) (*crf.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := m.Settings()
 	if f.Template != "" {
-		if s.Template, err = c.readTemplate(f.Template); err != nil {
+		t, err := c.readTemplate(f.Template)
+		if err != nil {
 			return nil, err
 		}
+		m = m.WithTemplate(t)
 	}
 	if f.Decode != nil {
-		s.Decoder = decoders[*f.Decode]
+		m, err = m.WithDecoder(decoders[*f.Decode])
 	}
-	if f.Scheme != nil {
-		s.Scheme = schemes[*f.Scheme]
+	if f.Scheme != nil && err == nil {
+		m, err = m.WithScheme(schemes[*f.Scheme])
 	}
-	if s == m.Settings() {
-		return m, nil
-	}
-	return m.With(s)
+	return m, err
 }
 
 func (c *console) readModel(path string) (m *crf.Model, err error) {

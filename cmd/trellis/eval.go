@@ -57,15 +57,16 @@ func (cmd *evalCommand) Run(c *console) error {
 	if cmd.JSON {
 		return c.json(scoresJSON(s, unseen))
 	}
-	if s.Tokens > 0 {
-		printScores(c, s)
+	if s.Tokens == 0 {
+		return fmt.Errorf("%s has no labels to score", cmd.Data)
 	}
+	printScores(c, s)
 	return nil
 }
 
 func scoresJSON(s crf.Scores, unseen []string) map[string]any {
 	tally := func(t crf.Tally) map[string]any {
-		return map[string]any{"precision": t.Precision(), "recall": t.Recall(), "f1": t.F1(), "true": t.True, "predicted": t.Predicted, "right": t.Right}
+		return map[string]any{"precision": t.Precision(), "recall": t.Recall(), "f1": t.F1(), "true": t.True, "predicted": t.Predicted, "correct": t.Correct}
 	}
 	byName := func(tallies []crf.Tally) map[string]any {
 		named := map[string]any{}

@@ -2,6 +2,10 @@ package main
 
 import (
 	"errors"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/trellis/trellis/crf/corpus"
 	"github.com/trellis/trellis/maxsum"
@@ -25,9 +29,10 @@ var hints = []struct {
 	{input.ErrRecordings, "use select --points, or summarize"},
 }
 
-func hint(err error) string {
+// hint returns the advice for err, unless it names a flag that the command lacks.
+func hint(err error, command *kong.Context) string {
 	for _, h := range hints {
-		if errors.Is(err, h.err) {
+		if command != nil && errors.Is(err, h.err) && slices.ContainsFunc(command.Flags(), func(f *kong.Flag) bool { return strings.Contains(h.text, "--"+f.Name) }) {
 			return "; " + h.text
 		}
 	}

@@ -68,7 +68,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	c.logf("trellis: %v%s\n", err, hint(err))
+	c.logf("trellis: %v%s\n", err, hint(err, command))
 	if errors.As(err, new(usageError)) {
 		c.logf("Run trellis --help, or trellis COMMAND --help, for the usage.\n")
 		return 2

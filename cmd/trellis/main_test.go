@@ -115,10 +115,10 @@ func TestSelect(t *testing.T) {
 func TestSummarizeAndAlign(t *testing.T) {
 	inFolder(t)
 	runSteps(t,
-		ok("summarize frames.csv --save m --plot p.svg --json", `"summary":["<b>&","=1+1","$x^$"]`, `"mean_f":1`, `"consensus_f":1`, `"end":29,"label":"=1+1","start":20`, "too good"),
+		ok("summarize frames.csv --save m --plot p.svg --json", `"summary":["<b>&","=1+1","$x^$"]`, `"mean_f":1`, `"consensus_f":1`, `"first_row":20,"label":"=1+1","last_row":29`, "too good"),
 		ok("summarize frames.csv --model m --plot p.png --protocol paper", "rows 20-29", "fixed script", `r\x1b0`),
 		ok("summarize frames.csv --train frames.csv --hmm --model-states 4 --states 1 --top 1 --json", `"lambda":0`),
-		ok("summarize folder --model-states 2 --beta 0.1 --lambda 0 --json", `"name":"b"`, `"mean_f":null`, `"f":null`, `"start":3`),
+		ok("summarize folder --model-states 2 --beta 0.1 --lambda 0 --json", `"name":"b"`, `"mean_f":null`, `"f":null`, `"first_row":3`),
 		ok("align steps.csv --json", `"consensus":["a","b"]`, `"pairs":6`),
 		ok("align steps.csv --group dish --top 3", "t: 3 recordings in 3 slots", "2  x", "mean of 2 groups"),
 		step{"summarize - --model m", "y\n1\n", 1, []string{`the feature column "x" is missing`}},

@@ -49,7 +49,7 @@ type selectCommand struct {
 	Candidates *int    `group:"Key frames" placeholder:"N" help:"The most frames to choose from; 100 by default."`
 
 	TimeLimit     time.Duration `group:"Limits" placeholder:"10s" help:"Stop after this long, in place of the default work."`
-	Work          float64       `group:"Limits" placeholder:"CELLS" help:"The exact search's budget, which repeats exactly; 7e10 by default, or inf."`
+	Work          float64       `group:"Limits" placeholder:"CELLS" help:"The exact search's budget, which repeats exactly; 7e10 by default, 1e10 for key frames, or inf."`
 	MaxIterations *int          `group:"Limits" placeholder:"N" help:"Stop after this many iterations; 1000 for messages by default."`
 	MemoryLimit   uint32        `group:"Limits" placeholder:"MIB" help:"Refuse a problem that needs more; 2048 by default."`
 
@@ -76,6 +76,11 @@ func (cmd *selectCommand) keyFrames(c *console) (p maxsum.Problem, frames []int,
 		return p, nil, fmt.Errorf("%s has %d recordings, and --points takes one; trellis summarize takes many", cmd.Input, n)
 	}
 	points := read[0][0].Frames
+	for k, name := range read[0][0].Features {
+		if column := mat.Col(nil, k, points); len(column) >= 10 && slices.IsSorted(column) && len(slices.Compact(column)) == points.RawMatrix().Rows {
+			c.warnf("the column %q always rises; if it is the time, leave it out with --ignore", name)
+		}
+	}
 	if cmd.Transpose {
 		points = mat.DenseCopyOf(points.T())
 	}
@@ -89,14 +94,14 @@ func (cmd *selectCommand) problem(c *console) (p maxsum.Problem, frames []int, e
 	switch {
 	case cmd.Points:
 		p, frames, err = cmd.keyFrames(c)
-	case cmd.Distance != nil || cmd.Candidates != nil || cmd.Ignore != nil:
-		err = usagef("--distance, --candidates and --ignore go with --points")
+	case cmd.Distance != nil || cmd.Candidates != nil:
+		err = usagef("--distance and --candidates go with --points")
 	default:
 		err = c.read(cmd.Input, func(r io.Reader, name string) error {
-			opts := cmd.tableFlags.options()
+			opts, unmet := cmd.ignoring()
 			opts.Transpose = cmd.Transpose
 			p, err = input.ReadProblem(r, name, opts)
-			return err
+			return cmp.Or(err, unmet())
 		})
 	}
 	if err == nil && cmd.Transition != "" {
@@ -124,6 +129,12 @@ func (cmd *selectCommand) options() (opts maxsum.Options, err error) {
 	} else if cmd.TimeLimit > 0 {
 		opts.Work = cmp.Or(opts.Work, math.Inf(1))
 	}
+	if cmd.Points { // neighbouring frames nearly tie, so a proof comes late and changes little
+		opts.Work = cmp.Or(opts.Work, 1e10)
+	}
+	if messages := cmd.Solver == "messages"; messages && cmd.Work != 0 || !messages && (cmd.Damping != nil || cmd.Schedule != "sweep") {
+		return opts, usagef("--work goes with --solver exact, and --schedule and --damping with --solver messages")
+	}
 	opts.MaxIterations, err = positive("--max-iterations", cmd.MaxIterations)
 	return opts, err
 }
@@ -138,8 +149,10 @@ func (cmd *selectCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if p.MaxStates = maxStates; maxStates > 0 {
-		p.Lambda = 0
+	if maxStates > 0 {
+		p.MaxStates, p.Lambda = maxStates, 0
+	} else if cmd.Points && (cmd.Lambda != nil || cmd.Solver != "exact") { // a price in place of a number
+		p.MaxStates, p.Lambda = 0, maxsum.LambdaScale(p.Dissimilarity)/25
 	}
 	p.Lambda, p.Beta = *cmp.Or(cmd.Lambda, &p.Lambda), *cmp.Or(cmd.Beta, &p.Beta)
 

@@ -18,7 +18,7 @@ type summarizeCommand struct {
 	Plot  string   `placeholder:"FILE" help:"Draw the timelines, as SVG or PNG."`
 
 	HMM         bool `group:"Fitting" name:"hmm" help:"Make states by a hidden Markov model even where there are labels."`
-	ModelStates *int `group:"Fitting" placeholder:"M" help:"The number of states to fit; 30 by default, or 12 without labels."`
+	ModelStates *int `group:"Fitting" placeholder:"M" help:"The number of states to fit; 30 by default, or up to 12 without labels."`
 	selectionFlags
 	voteFlags
 	Protocol string `group:"Consensus" enum:"plain,paper" default:"plain" help:"With paper, take the truth's length as --top, and the best F over the limits on slots."`
@@ -30,6 +30,7 @@ type summarizeCommand struct {
 // An outcome is all that summarize shows.
 type outcome struct {
 	recordings []summary.Recording
+	states     []string
 	summaries  []summary.Summary
 	evaluation *summary.Evaluation // nil without labels, as are the last two
 	alignment  summary.Alignment
@@ -72,7 +73,7 @@ func (cmd *summarizeCommand) Run(c *console) error {
 	opts.Progress = func(p summary.Progress) { show(p.Stage, p.Done, p.Total) }
 	o := &outcome{recordings: read[0]}
 	m, err := cmd.model(c, read, opts)
-	if err == nil {
+	if o.states = m.States(); err == nil {
 		o.summaries, err = m.Summarize(c.ctx, o.recordings, opts)
 	}
 	if err == nil {
@@ -80,6 +81,9 @@ func (cmd *summarizeCommand) Run(c *console) error {
 	}
 	if err == nil {
 		err = cmd.merge(c, o, vote)
+	}
+	if err == nil && cmd.Save != "" {
+		err = m.Save(cmd.Save)
 	}
 	if finish(); err != nil {
 		return err
@@ -111,10 +115,7 @@ func (cmd *summarizeCommand) model(c *console, read [][]summary.Recording, opts 
 	if cmd.Train != nil {
 		training = read[1]
 	}
-	if m, err = summary.Fit(c.ctx, training, opts); err == nil && cmd.Save != "" {
-		err = m.Save(cmd.Save)
-	}
-	return m, err
+	return summary.Fit(c.ctx, training, opts)
 }
 
 // merge aligns the summaries, and likewise the truths to score them by.
@@ -162,7 +163,7 @@ func (o *outcome) json() map[string]any {
 	for k, r := range o.recordings {
 		s, steps := o.summaries[k], []map[string]any{}
 		for _, step := range s.Steps {
-			steps = append(steps, map[string]any{"label": step.Label, "start": step.Start, "end": step.End - 1})
+			steps = append(steps, map[string]any{"label": step.Label, "first_row": step.Start, "last_row": step.End - 1})
 		}
 		object := map[string]any{
 			"name": r.Name, "summary": summary.Labels(s.Steps), "steps": steps, "truth": nil,
@@ -175,7 +176,7 @@ func (o *outcome) json() map[string]any {
 	}
 	report := withScore(map[string]any{
 		"recordings": recordings, "consensus": o.alignment.Consensus, "consensus_truth": o.truth,
-		"beta": o.summaries[0].Beta, "lambda": o.summaries[0].Lambda, "baselines": nil,
+		"beta": o.summaries[0].Beta, "lambda": o.summaries[0].Lambda, "baselines": nil, "state_names": o.states,
 	}, "consensus_", o.score)
 	e := o.evaluation
 	if e == nil {
@@ -189,7 +190,7 @@ func (o *outcome) json() map[string]any {
 func (o *outcome) print(c *console) {
 	for k, r := range o.recordings {
 		s := o.summaries[k]
-		c.printf("%s: %d steps from %d states, %s", plain(r.Name), len(s.Steps), len(s.Selection.States), verdict(s.Selection))
+		c.printf("%s: steps %d, states %d, %s", plain(r.Name), len(s.Steps), len(s.Selection.States), verdict(s.Selection))
 		if score := o.scoreOf(k); score != nil {
 			c.printf(", F %.2f", score.F)
 		}

@@ -38,24 +38,43 @@ func (f tableFlags) readMatrix(c *console, path string) (m *mat.Dense, err error
 
 type recordingFlags struct {
 	tableFlags
-	Ignore []string `group:"CSV" placeholder:"COLUMN" help:"Columns of the frames to leave out."`
+	Ignore []string `group:"CSV" placeholder:"COLUMN" help:"Columns to leave out."`
 }
 
-// readRecordings reads each list of files and folders.
-func (f recordingFlags) readRecordings(c *console, lists ...[]string) ([][]summary.Recording, error) {
+// ignoring returns the options for reading, and a check for afterwards that each
+// column to ignore was met.
+func (f recordingFlags) ignoring() (input.Options, func() error) {
 	opts, unmet := f.options(), slices.Clone(f.Ignore)
 	opts.Ignore = func(column string) bool {
 		same := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), column) }
 		unmet = slices.DeleteFunc(unmet, same)
 		return slices.ContainsFunc(f.Ignore, same)
 	}
+	return opts, func() error {
+		if len(unmet) > 0 {
+			return fmt.Errorf("--ignore names %q, and no file has such a column", unmet[0])
+		}
+		return nil
+	}
+}
+
+// readRecordings reads each list of files and folders. A recording whose name is
+// taken gets its file's before it.
+func (f recordingFlags) readRecordings(c *console, lists ...[]string) ([][]summary.Recording, error) {
+	opts, unmet := f.ignoring()
 	all := make([][]summary.Recording, len(lists))
 	for n, paths := range lists {
 		files, err := expand(paths)
+		taken := map[string]bool{}
 		for k := 0; k < len(files) && err == nil; k++ {
 			err = c.read(files[k], func(r io.Reader, name string) error {
 				recordings, err := input.ReadRecordings(r, name, opts)
-				all[n] = append(all[n], recordings...)
+				for _, recording := range recordings {
+					if taken[recording.Name] {
+						recording.Name = name + ":" + recording.Name
+					}
+					taken[recording.Name], all[n] = true, append(all[n], recording)
+				}
 				return err
 			})
 		}
@@ -63,10 +82,7 @@ func (f recordingFlags) readRecordings(c *console, lists ...[]string) ([][]summa
 			return nil, err
 		}
 	}
-	if len(unmet) > 0 {
-		return nil, fmt.Errorf("--ignore names %q, and no file has such a column", unmet[0])
-	}
-	return all, nil
+	return all, unmet()
 }
 
 // expand replaces each folder by its files.

@@ -56,9 +56,25 @@ func evenly(labels []string) (steps []summary.Step) {
 	return steps
 }
 
+// runs is like summary.Steps, but leaves background within a step as a gap.
+func runs(labels []string) (steps []summary.Step) {
+	for t, label := range labels {
+		if label != "" && t > 0 && labels[t-1] == label {
+			steps[len(steps)-1].End++
+		} else if label != "" {
+			steps = append(steps, summary.Step{Label: label, Start: t, End: t + 1})
+		}
+	}
+	return steps
+}
+
 func lanesOf(o *outcome) (lanes []lane) {
 	for k, r := range o.recordings[:min(maxTimelines, len(o.recordings))] {
-		l := lane{name: r.Name, truth: summary.Steps(r.Labels), summary: o.summaries[k].Steps, hasTruth: r.Labels != nil, length: r.Frames.RawMatrix().Rows}
+		var chosen []string
+		for _, i := range o.summaries[k].Selection.Assignment {
+			chosen = append(chosen, o.states[i])
+		}
+		l := lane{name: r.Name, truth: runs(r.Labels), summary: runs(chosen), hasTruth: r.Labels != nil, length: r.Frames.RawMatrix().Rows}
 		if s := o.scoreOf(k); s != nil {
 			l.note = fmt.Sprintf("F %.2f", s.F)
 		}

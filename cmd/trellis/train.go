@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/crf/corpus"
 )
@@ -82,21 +83,23 @@ func (cmd *trainCommand) options(c *console) (opts crf.Options, err error) {
 	if err == nil && cmd.Init != "" {
 		opts.Init, err = c.readModel(cmd.Init)
 	}
-	if opts.Scheme = opts.Init.Settings().Scheme; cmd.Scheme != nil {
-		opts.Scheme = schemes[*cmd.Scheme]
+	if cmd.Scheme != nil {
+		if opts.Scheme = schemes[*cmd.Scheme]; err == nil && opts.Init != nil && opts.Scheme == chain.NoScheme {
+			opts.Init, err = opts.Init.WithScheme(chain.NoScheme)
+		}
 	}
 	return opts, err
 }
 
 // load reads the training data, and into opts the development data.
-func (cmd *trainCommand) load(c *console, opts *crf.Options) (data *crf.Dataset, how corpus.Options, err error) {
+func (cmd *trainCommand) load(c *console, opts *crf.Options) (data *crf.Dataset, err error) {
 	how, earlier := cmd.dataFlags.options(), opts.Init.Settings()
 	if how.Field = cmp.Or(how.Field, earlier.Field); how.Format != corpus.CRFsuite {
 		how.Template = earlier.Template
 	}
 	if cmd.Template != "" {
 		if how.Template, err = c.readTemplate(cmd.Template); err != nil {
-			return nil, how, err
+			return nil, err
 		}
 	}
 	read := func(path string) (d *crf.Dataset, err error) {
@@ -116,15 +119,18 @@ func (cmd *trainCommand) load(c *console, opts *crf.Options) (data *crf.Dataset,
 	if data, err = read(cmd.Data); err == nil && cmd.Dev != "" {
 		opts.Development, err = read(cmd.Dev)
 	}
-	if how.Format != corpus.CoNLLU {
-		how.Field = ""
+	if err == nil && !cmd.Quiet {
+		c.logf("read %d sequences as %s\n", data.Len(), []string{corpus.CRFsuite: "crfsuite", corpus.Columns: "columns", corpus.CoNLLU: "conllu"}[how.Format])
 	}
-	return data, how, err
+	return data, err
 }
 
 func (cmd *trainCommand) Run(c *console) error {
 	if cmd.Output == "" && (cmd.Folds == 0 || cmd.Plot != "") {
 		return usagef("name the model file to write with -o")
+	}
+	if cmd.Patience != nil && cmd.Dev == "" || cmd.Sharpness != nil && cmd.Objective != "accuracy" || cmd.Aggressiveness != nil && algorithms[cmd.Algorithm] < crf.PassiveAggressive {
+		return usagef("--patience goes with --dev, --sharpness with --objective accuracy, and --aggressiveness with pa or arow")
 	}
 	inputs := []string{cmd.Data, cmd.Template, cmd.Dev}
 	if err := cmp.Or(checkOutput(cmd.Output, inputs...), checkPlot(cmd.Plot, append(inputs, cmd.Output, cmd.Init)...)); err != nil {
@@ -139,7 +145,7 @@ func (cmd *trainCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	data, how, err := cmd.load(c, &opts)
+	data, err := cmd.load(c, &opts)
 	if err != nil {
 		return err
 	}
@@ -154,7 +160,7 @@ func (cmd *trainCommand) Run(c *console) error {
 		}
 	}
 	if curve = nil; cmd.Output != "" {
-		err = cmd.train(ctx, c, data, opts, how.Field, report)
+		err = cmd.train(ctx, c, data, opts, report)
 	}
 	if err != nil && !errors.Is(err, errInterrupted) {
 		return err
@@ -184,25 +190,19 @@ func (cmd *trainCommand) progress(c *console, curve *[]crf.Progress) func(crf.Pr
 	}
 }
 
-func (cmd *trainCommand) train(ctx context.Context, c *console, data *crf.Dataset, opts crf.Options, field string, report map[string]any) error {
+func (cmd *trainCommand) train(ctx context.Context, c *console, data *crf.Dataset, opts crf.Options, report map[string]any) error {
 	began := time.Now()
 	m, r, trainErr := crf.Train(ctx, data, opts)
 	seconds := time.Since(began).Seconds()
 	if m == nil {
 		return trainErr
 	}
-	s := m.Settings()
-	s.Field = field
-	m, err := m.With(s)
-	if err == nil {
-		err = m.Save(cmd.Output, crf.TrellisFormat)
-	}
-	if err != nil {
+	if err := m.Save(cmd.Output, crf.TrellisFormat); err != nil {
 		return err
 	}
 	rows := [][]any{
 		{"loss", r.Loss}, {"iterations", r.Iterations}, {"evaluations", r.Evaluations}, {"converged", r.Converged},
-		{"features", m.Len()}, {"candidates", r.Features}, {"labels", len(m.Labels())}, {"seconds", seconds},
+		{"features", m.Len()}, {"candidates", r.Candidates}, {"labels", len(m.Labels())}, {"seconds", seconds},
 	}
 	if cmd.Dev != "" {
 		rows = append(rows, []any{"dev_accuracy", r.Accuracy})

@@ -68,7 +68,7 @@ func (r *Reader) settleColumns(width int) error {
 		return fmt.Errorf("%w: the row has one column, and the label comes after the others", ErrNoLabel)
 	case r.opts.Model == nil:
 		r.labelled = true
-	case trained == 0:
+	case trained == 0, r.opts.Model.Settings().Field != "" && template.CheckColumns(1, -1) == nil:
 		r.labelled = width > 1 && template.CheckColumns(width, width-1) == nil
 	case width == trained || width == trained+1:
 		r.labelled = width > trained

@@ -24,6 +24,9 @@ func (r *Reader) chooseField() error {
 	if r.field = labelFields[r.opts.Field].index; r.field == 0 {
 		return fmt.Errorf("%w field %s: it must be upos, xpos, feats, deprel, lemma or misc", crf.ErrInvalid, textio.Quote(r.opts.Field))
 	}
+	if r.opts.Partial && (r.opts.Field == "feats" || r.opts.Field == "misc") {
+		return fmt.Errorf("%w field %s: it has | within its labels, so they cannot be partial", crf.ErrInvalid, r.opts.Field)
+	}
 	if trained := r.opts.Model.Settings(); trained.Columns > 0 && trained.Field == "" && r.opts.Template.CheckColumns(1, -1) != nil {
 		return textio.Errorf(r.lines.Name, 0, "this is CoNLL-U, and the model reads other columns than the word from a file of another kind")
 	}

@@ -40,17 +40,18 @@ func readAll(text, name string, opts corpus.Options) (all []crf.Sequence, err er
 
 func model(t testing.TB, template string, columns int) *crf.Model {
 	var data crf.Dataset
-	testkit.Must(t, data.Add(crf.Sequence{Items: []crf.Item{{Label: "X"}}}))
-	m, _, err := crf.Train(t.Context(), &data, crf.Options{})
-	testkit.Must(t, err)
-	s := crf.Settings{Columns: columns}
-	if template != "" {
-		s.Template, err = crf.ReadTemplate(strings.NewReader(template), "template")
-		testkit.Must(t, err)
+	d := &data
+	if columns > 0 {
+		d = crf.NewDataset(crf.DefaultTemplate())
 	}
-	m, err = m.With(s)
+	testkit.Must(t, d.Add(crf.Sequence{Items: []crf.Item{{Label: "X", Columns: make([]string, columns)}}}))
+	m, _, err := crf.Train(t.Context(), d, crf.Options{})
+	if testkit.Must(t, err); template == "" {
+		return m
+	}
+	parsed, err := crf.ReadTemplate(strings.NewReader(template), "template")
 	testkit.Must(t, err)
-	return m
+	return m.WithTemplate(parsed)
 }
 
 const conllu = "# text = _ don't\n1\t_\t_\tSYM\t_\t_\t0\troot\t_\t_\n2-3\tdon't\t_\t_\t_\t_\t_\t_\t_\t_\n" +
@@ -127,7 +128,12 @@ func TestFormatsAreRecognisedOnlyWhereCertain(t *testing.T) {
 		want       corpus.Format
 	}{
 		{"f", many("word%d\tL%d"), corpus.Options{}, corpus.Columns},
-		{"f", many("L%[2]d\tword%[1]d"), corpus.Options{}, corpus.CRFsuite},
+		{"f", many("L%[2]d\tword%[1]d"), corpus.Options{}, corpus.Detect},
+		{"f", many("L%[2]d\tw=%[1]d"), corpus.Options{}, corpus.CRFsuite},
+		{"f", many("L%[2]d\tw=%[1]d"), corpus.Options{Template: crf.DefaultTemplate()}, corpus.Detect},
+		{"f", many("# sentence\nword%d\tL%d"), corpus.Options{}, corpus.Detect},
+		{"f", "1\ta=1\ta=2\ta=3\ta=4\ta=5\ta=6\ta=7\ta=8\ta=9\n", corpus.Options{}, corpus.CRFsuite},
+		{"f", "X\tw=a\n", corpus.Options{Model: model(t, "U%x[0,0]", 1)}, corpus.CRFsuite},
 		{"f", many("word%d\tCase=%d"), corpus.Options{}, corpus.Detect},
 		{"f", "B\tw=a\t__BOS__\nI\tw=b\n", corpus.Options{}, corpus.CRFsuite},
 		{"f", "a\tx\nb\ty\n", corpus.Options{}, corpus.Detect},
@@ -179,6 +185,8 @@ func TestFaultsGiveTheFileLineAndCause(t *testing.T) {
 		{"a b c d", corpus.Options{Model: model(t, "U%x[0,0]", 2)}, "f:1: the row has 4 columns, and the model was trained on 2"},
 		{"a b", corpus.Options{Template: model(t, "\nU%x[0,1]", 0).Settings().Template}, "template:2: invalid template: column 1 is the label"},
 		{"a b", corpus.Options{Model: model(t, "", 0)}, "f: the model has no template"},
+		{"a\tX", corpus.Options{Model: model(t, "", 0)}, "f: the model has no template"},
+		{conllu, corpus.Options{Field: "feats", Partial: true}, "has | within its labels"},
 		{conllu, corpus.Options{Field: "xpos"}, "f:2: the label is missing"},
 		{conllu, corpus.Options{Field: "head"}, `invalid field "head"`},
 		{conllu, corpus.Options{Template: model(t, "U%x[0,2]", 0).Settings().Template}, "column 2 is the label"},
@@ -217,4 +225,19 @@ func FuzzReader(f *testing.F) {
 			t.Errorf("%v doesn't name the file", err)
 		}
 	})
+}
+
+func TestAModelFromCoNLLUKeepsItsFieldAndReadsPlainColumns(t *testing.T) {
+	r, err := corpus.NewReader(strings.NewReader(conllu), "f", corpus.Options{Field: "DepRel"})
+	testkit.Must(t, err)
+	data, err := r.Dataset()
+	testkit.Must(t, err)
+	m, _, err := crf.Train(t.Context(), data, crf.Options{})
+	testkit.Must(t, err)
+	for _, text := range []string{conllu, "word root\n", "a b\n\n\ufeffword root\n"} {
+		got, err := readAll(text, "f", corpus.Options{Model: m})
+		if testkit.Must(t, err); got[len(got)-1].Items[0].Label != "root" || strings.Contains(fmt.Sprint(got), "\ufeff") {
+			t.Errorf("%q gives %+v", text, got)
+		}
+	}
 }

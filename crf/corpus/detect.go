@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,8 @@ func (r *Reader) look(limit int, firstOnly bool) (rows []string) {
 	return rows
 }
 
+var extensions = map[string]Format{".crfsuite": CRFsuite, ".conllu": CoNLLU, ".conll": Columns, ".cols": Columns}
+
 // detect finds the format. With a model it looks no further than the first
 // sequence, so that tagging a pipe never waits for the second.
 func (r *Reader) detect() (Format, error) {
@@ -31,27 +34,49 @@ func (r *Reader) detect() (Format, error) {
 		return Detect, err
 	}
 	extension := path.Ext(strings.TrimSuffix(strings.ToLower(r.lines.Name), ".gz"))
-	switch guess := guessFormat(rows); {
-	case extension == ".conllu", looksLikeCoNLLU(rows):
+	named, guess := extensions[extension], guessFormat(rows)
+	switch tagging, template := r.opts.Model != nil, r.opts.Template != nil; {
+	case named == CRFsuite, named == CoNLLU:
+		return named, nil
+	case looksLikeCoNLLU(rows):
 		return CoNLLU, nil
-	case r.opts.Template != nil:
+	case tagging && r.labelsAt(rows, false) && !r.labelsAt(rows, true):
 		return Columns, nil
-	case extension == ".crfsuite", len(rows) == 0, guess == CRFsuite && hasAttributeSyntax(rows):
+	case tagging && r.labelsAt(rows, true) && guess == CRFsuite:
 		return CRFsuite, nil
-	case extension == ".conll", extension == ".cols":
+	case template && (tagging || named == Columns || guess != CRFsuite):
 		return Columns, nil
-	case r.opts.Model != nil && separatorOf(rows[0]) == "\t":
+	case template:
+	case len(rows) == 0, guess == CRFsuite:
+		return CRFsuite, nil
+	case named == Columns:
+		return Columns, nil
+	case tagging && strings.Contains(rows[0], "\t"), tagging && r.labelsAt(rows, true):
 		return CRFsuite, nil // all that a model without a template can read
-	case guess != Detect:
-		return guess, nil
+	case guess == Columns:
+		return Columns, nil
 	}
 	return Detect, textio.Errorf(r.lines.Name, 0, "%w: the label could be first, as in CRFsuite's format, or last, as in columns", ErrAmbiguous)
+}
+
+// labelsAt reports whether most rows start, or else end, with a label of the model.
+func (r *Reader) labelsAt(rows []string, start bool) bool {
+	labels, count := r.opts.Model.Labels(), 0
+	for _, row := range rows {
+		fields := split(row, "\t", 0)
+		if field := map[bool]string{true: unescape(fields[0]), false: fields[len(fields)-1]}[start]; slices.Contains(labels, field) {
+			count++
+		}
+	}
+	return 2*count > len(rows)
 }
 
 func looksLikeCoNLLU(rows []string) bool {
 	for _, row := range rows {
 		if fields := split(row, "\t", conlluFields); !isComment(row) {
-			return len(fields) == conlluFields && (fields[0] == "1" || wordNumber(fields[0]) == 0)
+			const head = 6
+			return len(fields) == conlluFields && (fields[0] == "1" || wordNumber(fields[0]) == 0) &&
+				(fields[head] == "_" || fields[head] == "0" || wordNumber(fields[head]) > 0)
 		}
 	}
 	return false
@@ -74,8 +99,9 @@ func hasAttributeSyntax(rows []string) bool {
 	return 2*count > len(rows)
 }
 
-// guessFormat tells CRFsuite's format from columns, or returns Detect. Labels
-// take few values, so the end of the rows that varies far less is the label.
+// guessFormat tells CRFsuite's format from columns, or returns Detect. CRFsuite's
+// is known by its attributes' syntax, and columns by words that vary far more
+// than the labels do.
 func guessFormat(rows []string) Format {
 	const farMore = 3
 	firsts, lasts, widths, commonest := map[string]bool{}, map[string]bool{}, map[int]int{}, 0
@@ -90,14 +116,10 @@ func guessFormat(rows []string) Format {
 	switch {
 	case !tabs:
 		return Columns
-	case !ragged && len(firsts) >= farMore*len(lasts) && !hasAttributeSyntax(rows):
-		return Columns
-	case len(lasts) >= farMore*len(firsts) && len(firsts) > 1 && len(rows) > 20:
-		return CRFsuite
 	case hasAttributeSyntax(rows) && (ragged || len(firsts) <= len(lasts) || widths[2] == 0 && len(firsts) < 2*len(lasts)):
 		return CRFsuite
-	case ragged && len(rows) > 20:
-		return CRFsuite
+	case !ragged && len(lasts) > 1 && len(firsts) >= max(20, farMore*len(lasts)) && !hasAttributeSyntax(rows):
+		return Columns
 	}
 	return Detect
 }

@@ -43,6 +43,10 @@ var (
 	ErrNoLabel = errors.New("the label is missing")
 )
 
+// A FileError is a fault at a place in a file. Its fields are File, Line (from 1,
+// or 0 for the file as a whole) and Err, the cause.
+type FileError = textio.Error
+
 // Options adjust a [Reader]. The zero value reads training data.
 type Options struct {
 	Format Format
@@ -191,6 +195,9 @@ func (r *Reader) Locate(err error) error {
 // Dataset reads all the sequences that are left.
 func (r *Reader) Dataset() (*crf.Dataset, error) {
 	d := crf.NewDataset(r.opts.Template)
+	if r.opts.Format == CoNLLU {
+		d.Field = r.opts.Field
+	}
 	for {
 		seq, err := r.Read()
 		if errors.Is(err, io.EOF) {

@@ -21,6 +21,10 @@ func (r *Reader) WriteTagged(w io.Writer, columns ...[]string) error {
 	if len(columns) == 0 || r.opts.Format == CoNLLU && len(columns) > 1 {
 		return fmt.Errorf("%w number of columns %d: CoNLL-U has room for one, and the others need at least one", crf.ErrInvalid, len(columns))
 	}
+	items := len(slices.DeleteFunc(slices.Clone(r.block), func(l line) bool { return l.role != token }))
+	if slices.ContainsFunc(columns, func(column []string) bool { return len(column) != items }) {
+		return fmt.Errorf("%w column: it must have a cell for each of the %d items", crf.ErrInvalid, items)
+	}
 	var out []byte
 	t := 0
 	for _, l := range r.block {

@@ -75,7 +75,7 @@ func ReadAll(r io.Reader, otherMagic ...string) ([]byte, error) {
 		if _, err := in.Peek(len(magic)); err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
-		return nil, fmt.Errorf("%w, or is not a model", ErrDamaged)
+		return nil, fmt.Errorf("%w, or is not a model (one written as text cannot be read back)", ErrDamaged)
 	}
 	data := make([]byte, 0, size+512)
 	for len(data) <= MaxBytes {

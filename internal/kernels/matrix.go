@@ -32,10 +32,8 @@ func (s Shape[F]) matMul(dst, x, y []F, count, rows, next, apart int) {
 		matMulAsm[F](s.set, ptr(dst), ptr(x), ptr(y), count, rows, next*sizeOf[F](), apart*sizeOf[F](), s.pitch())
 		return
 	}
-	for i := range count {
-		for k := range rows {
-			addScaled(s.Row(dst, i), x[i*next+k*apart], s.Row(y, k))
-		}
+	for i := 0; i < count && rows > 0; i++ {
+		s.addRows(s.Row(dst, i), x[i*next:], apart, y, rows)
 	}
 }
 
@@ -117,6 +115,9 @@ func (l *Lists[F]) Truncate(n int) {
 
 // Entries returns the number of entries in all rows.
 func (l *Lists[F]) Entries() int { return len(l.columns) }
+
+// AllOnes reports whether every value is known to be 1.
+func (l *Lists[F]) AllOnes() bool { return len(l.values) == 0 }
 
 // Row returns the range of entries in row t.
 func (l *Lists[F]) Row(t int) (lo, hi int) { return int(l.ends[t]), int(l.ends[t+1]) }

@@ -139,3 +139,24 @@ func addScaled[F Float](dst []F, a F, x []F) {
 		dst[k] += a * v
 	}
 }
+
+// addRows adds Σ_k x[k·apart]·table[k] to dst, over so many rows. Four rows at a
+// time is more than twice as fast as one.
+func (s Shape[F]) addRows(dst, x []F, apart int, table []F, rows int) {
+	k := 0
+	for ; k+4 <= rows; k += 4 {
+		row := table[k*s.stride:]
+		addFour(dst, [4]F{x[k*apart], x[(k+1)*apart], x[(k+2)*apart], x[(k+3)*apart]}, row, row[s.stride:], row[2*s.stride:], row[3*s.stride:])
+	}
+	for ; k < rows; k++ {
+		addScaled(dst, x[k*apart], table[k*s.stride:])
+	}
+}
+
+func addFour[F Float](dst []F, by [4]F, w, x, y, z []F) {
+	a, b, c, d := by[0], by[1], by[2], by[3]
+	w, x, y, z = w[:len(dst)], x[:len(dst)], y[:len(dst)], z[:len(dst)]
+	for k := range dst {
+		dst[k] += (a*w[k] + b*x[k]) + (c*y[k] + d*z[k])
+	}
+}

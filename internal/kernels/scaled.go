@@ -6,9 +6,7 @@ const ScratchRows = 3
 // times sets the padded row dst to x·table.
 func (s Shape[F]) times(dst, x, table []F) {
 	clear(dst)
-	for i, v := range x[:s.labels] {
-		addScaled(dst, v, table[i*s.stride:])
-	}
+	s.addRows(dst, x, 1, table, s.labels)
 }
 
 // Alpha runs the scaled forward recurrence over the rows after the first,

@@ -30,6 +30,9 @@ type Problem struct {
 	// F returns the value at x and overwrites gradient. It may return +Inf.
 	F      func(gradient, x []float64) (float64, error)
 	C1, C2 float64
+	// Metric, if not nil, is the square of each variable's natural step. It stands
+	// in for the inverse Hessian until the history knows better.
+	Metric []float64
 	// Tolerance ends the search once ‖gradient‖/max(1, ‖x‖) is below it, or the
 	// value has fallen by less than that fraction in ten iterations.
 	Tolerance     float64
@@ -105,6 +108,28 @@ func (s *search) each(f func(lo, hi int) (a, b, c float64)) (a, b, c float64) {
 	return a, b, c
 }
 
+// squares returns the squared norm of a block that starts at lo: with the power 1
+// that of a gradient in the metric, and with −1 that of a step.
+func (s *search) squares(v []float64, lo, power int) (sum float64) {
+	if s.Metric == nil {
+		return floats.Dot(v, v)
+	}
+	for k, m := range s.Metric[lo:][:len(v)] {
+		if power < 0 {
+			m = 1 / m
+		}
+		sum += v[k] * m * v[k]
+	}
+	return sum
+}
+
+// scale sets a block that starts at lo to factor·Metric*v.
+func (s *search) scale(dst []float64, factor float64, v []float64, lo int) {
+	if floats.ScaleTo(dst, factor, v); s.Metric != nil {
+		floats.Mul(dst, s.Metric[lo:][:len(dst)])
+	}
+}
+
 func (s *search) evaluate(p *point) error {
 	value, err := s.F(p.gradient, p.x)
 	if err != nil {
@@ -174,7 +199,7 @@ func (s *search) findSteepest() (slope, size float64) {
 				v[k] = g - max(-s.C1, min(s.C1, g))
 			}
 		}
-		return floats.Dot(v, v), floats.Dot(x, x), 0
+		return s.squares(v, lo, 1), s.squares(x, lo, -1), 0
 	})
 	return math.Sqrt(slope), math.Sqrt(size)
 }
@@ -193,7 +218,7 @@ func (s *search) findDirection(slope float64) {
 		return product
 	}
 	if last < 0 {
-		pass(func(d []float64, lo, hi int) { floats.ScaleTo(d, -1/slope, s.steepest[lo:hi]) }, nil)
+		pass(func(d []float64, lo, hi int) { s.scale(d, -1/slope, s.steepest[lo:hi], lo) }, nil)
 		return
 	}
 	var alpha [memories]float64
@@ -205,7 +230,7 @@ func (s *search) findDirection(slope float64) {
 		}
 		product = pass(func(d []float64, lo, hi int) {
 			if floats.AddScaled(d, -alpha[k], h.y[lo:hi]); k == 0 {
-				floats.Scale(s.history[last].sy/s.history[last].yy, d)
+				s.scale(d, s.history[last].sy/s.history[last].yy, d, lo)
 			}
 		}, next)
 	}
@@ -268,7 +293,7 @@ func (s *search) remember() {
 	h.sy, h.yy, ss = s.each(func(lo, hi int) (_, _, _ float64) {
 		step := floats.AddScaledTo(h.s[lo:hi], s.trial.x[lo:hi], -1, s.now.x[lo:hi])
 		change := floats.AddScaledTo(h.y[lo:hi], s.trial.gradient[lo:hi], -1, s.now.gradient[lo:hi])
-		return floats.Dot(step, change), floats.Dot(change, change), floats.Dot(step, step)
+		return floats.Dot(step, change), s.squares(change, lo, 1), s.squares(step, lo, -1)
 	})
 	// The test is on the angle, so that it doesn't depend on the data's units.
 	if !(h.sy > 1e-10*math.Sqrt(h.yy)*math.Sqrt(ss)) {

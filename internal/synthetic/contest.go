@@ -22,7 +22,7 @@ func Contest(ctx context.Context, seed uint64, noise Noise) (accuracy [3]float64
 	if models[0], _, err = crf.Train(ctx, &data, crf.Options{}); err != nil {
 		return accuracy, err
 	}
-	if models[1], err = models[0].With(crf.Settings{Decoder: crf.PosteriorDecoder}); err != nil {
+	if models[1], err = models[0].WithDecoder(crf.PosteriorDecoder); err != nil {
 		return accuracy, err
 	}
 	if models[2], _, err = crf.Train(ctx, &data, crf.Options{Objective: crf.Accuracy}); err != nil {

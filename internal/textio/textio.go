@@ -198,10 +198,18 @@ func (l *Lines) Next() bool {
 }
 
 // Bytes returns the current line without its end, until the next call of Next.
-func (l *Lines) Bytes() []byte { return l.scanner.Bytes() }
+// Joining files leaves a BOM at the start of a line, and it is dropped there too,
+// unless it is a field of its own.
+func (l *Lines) Bytes() []byte {
+	line := l.scanner.Bytes()
+	if rest, found := bytes.CutPrefix(line, []byte("\ufeff")); found && (len(rest) == 0 || rest[0] > ' ') {
+		return rest
+	}
+	return line
+}
 
 // Text returns the current line without its end.
-func (l *Lines) Text() string { return l.scanner.Text() }
+func (l *Lines) Text() string { return string(l.Bytes()) }
 
 // Err returns the fault that ended the lines, if any.
 func (l *Lines) Err() error { return l.err }

@@ -56,7 +56,9 @@ func (t *table) isTitle(r, next row) bool {
 		return false
 	}
 	allWords := !slices.ContainsFunc(next.cells[:next.used()], func(cell string) bool { return !isWord(cell) })
-	return 2*r.used() <= t.width || allWords && next.used() == t.width
+	// A title may have commas in it, but a header above a row of units is no title.
+	prose := r.used() != t.width || t.width == 1 || !isWord(r.cells[r.used()-1]) || strings.Contains(strings.Join(r.cells, ""), " ")
+	return 2*r.used() <= t.width || prose && allWords && next.used() == t.width
 }
 
 func (t *table) isHeader(top row, below []row, named bool) (bool, error) {
@@ -80,12 +82,31 @@ func (t *table) isHeader(top row, below []row, named bool) (bool, error) {
 		return t.opts.Header == WithHeader, nil
 	case named, words == top.filled(), cells[0] == "" && numbered(1):
 		return true, nil
-	case len(cells) > 1 && numbered(0) && !allWhole(below):
+	case words == 1 && len(below) > 0 && namesRows(t.ahead[len(t.ahead)-len(below)-1:]):
+		return false, nil
+	// Whole numbers in a square, or in two columns, may well start 0, 1, ….
+	case len(cells) > 1 && numbered(0) && (!allWhole(below) || len(cells) > 2 && len(cells) != len(below)+1):
 		return false, t.errorf(top, "%w: it counts 0, 1, …, as pandas names columns", ErrAmbiguousHeader)
 	case words > 0:
 		return false, t.errorf(top, "%w: it has both words and numbers", ErrAmbiguousHeader)
 	}
 	return false, nil
+}
+
+// namesRows reports whether every row starts with a word.
+func namesRows(rows []row) bool {
+	return !slices.ContainsFunc(rows, func(r row) bool { return !isWord(r.cells[0]) })
+}
+
+// countsRows reports whether the rows start with consecutive numbers.
+func countsRows(rows []row) bool {
+	first, err := strconv.Atoi(rows[0].cells[0])
+	for k, r := range rows {
+		if r.cells[0] != strconv.Itoa(first+k) {
+			return false
+		}
+	}
+	return err == nil && len(rows) > 2
 }
 
 func allWhole(rows []row) bool {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,8 @@ import (
 // maxJSON is the largest problem file, in bytes.
 const maxJSON = 1 << 30
 
+var infinity = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity`)
+
 // readJSON has parse read the one value of a file, and gives its error a line.
 func readJSON(r io.Reader, name string, parse func(*jsonReader) error) error {
 	text, err := textio.Text(r)
@@ -32,6 +35,14 @@ func readJSON(r io.Reader, name string, parse func(*jsonReader) error) error {
 	}
 	if len(data) > maxJSON {
 		return textio.Errorf(name, 0, "the file is larger than the limit of 1 GiB")
+	}
+	if bytes.Contains(data, []byte("Infinity")) { // as Python writes it, though it is not JSON
+		data = infinity.ReplaceAllFunc(data, func(match []byte) []byte {
+			if match[0] == '"' {
+				return match
+			}
+			return strconv.AppendQuote(nil, string(match))
+		})
 	}
 	d := &jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data))}
 	d.UseNumber()
@@ -86,9 +97,12 @@ func (d *jsonReader) problem(p *maxsum.Problem, weights map[string]float64) erro
 func (d *jsonReader) value(p *maxsum.Problem, weights map[string]float64, key string) error {
 	if !slices.Contains(problemKeys, key) {
 		for _, known := range problemKeys {
-			if resembles(key, known) {
+			if resembles(key, known) || strings.HasPrefix(key, known) || len(key) >= 3 && strings.HasPrefix(known, key) {
 				return fmt.Errorf("no such key; is it %q?", known)
 			}
+		}
+		if key == "max_states" || key == "k" {
+			return errors.New("a limit on the states is an option, and not a key of the file")
 		}
 		return d.Decode(new(json.RawMessage))
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -114,6 +115,8 @@ func readMatrix(in *bufio.Reader, kind kind, name string, opts Options, null flo
 	}
 }
 
+var indexName = regexp.MustCompile(`(?i)^(t|step|time|frame|row|index|id|state|from)$`)
+
 func readCSVMatrix(in io.Reader, name string, opts Options) (*mat.Dense, error) {
 	t, err := openTable(in, name, opts)
 	if err != nil {
@@ -122,13 +125,20 @@ func readCSVMatrix(in io.Reader, name string, opts Options) (*mat.Dense, error) 
 	if t.column(recordingColumn) >= 0 || t.column(labelColumn) >= 0 {
 		return nil, t.errorf(t.header, "%w", ErrRecordings)
 	}
-	first := 0
-	if t.hasIndex() || len(t.header.cells) > 1 && !slices.ContainsFunc(t.ahead, func(r row) bool { return !isWord(r.cells[0]) }) {
-		first = 1
+	var columns []int
+	for k := range t.width {
+		ignored := k < len(t.header.cells) && opts.Ignore != nil && opts.Ignore(t.header.cells[k])
+		names := k == 0 && t.width > 1 && (t.hasIndex() || namesRows(t.ahead) || t.header.cells != nil && countsRows(t.ahead) && indexName.MatchString(t.header.cells[0]))
+		if !ignored && !names {
+			columns = append(columns, k)
+		}
+	}
+	if len(columns) == 0 {
+		return nil, t.errorf(t.header, "no column is left")
 	}
 	var data []float64
 	err = t.each(func(r row) error {
-		for k := first; k < t.width; k++ {
+		for _, k := range columns {
 			x, err := t.number(r, k, true)
 			if data = append(data, x); err != nil {
 				return err
@@ -139,7 +149,7 @@ func readCSVMatrix(in io.Reader, name string, opts Options) (*mat.Dense, error) 
 	if err != nil {
 		return nil, err
 	}
-	return mat.NewDense(len(data)/(t.width-first), t.width-first, data), nil
+	return mat.NewDense(len(data)/len(columns), len(columns), data), nil
 }
 
 // ErrRecordings is wrapped by the error for recordings where a matrix was due.

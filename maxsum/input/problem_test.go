@@ -25,9 +25,9 @@ func ExampleReadProblem() {
 }
 
 func TestProblemInEveryForm(t *testing.T) {
-	const text = `{"dissimilarity": [[1, "inf"],
+	const text = `{"dissimilarity": [[1, Infinity],
  [null, -2e0]],
- "meta": {"lambda": [7]}, "initial": [1, null], "transition": [[0.5, 0.5], [0, 1]],
+ "note": "to Infinity", "meta": {"lambda": [7]}, "initial": [1, null], "transition": [[0.5, 0.5], [0, 1]],
  "Lambda": 0, "beta": 2}
 `
 	want := maxsum.Problem{
@@ -43,6 +43,8 @@ func TestProblemInEveryForm(t *testing.T) {
 
 var badProblems = map[string]string{
 	"":                                    "f: the file has no rows",
+	`{"transition_matrix": 1}`:            `is it "transition"?`,
+	`{"max_states": 1}`:                   "is an option",
 	`{"lambda": 1}`:                       `"dissimilarity" is missing`,
 	`{"dissimilarity": []}`:               "it is empty",
 	`{"dissimilarity": null}`:             "no steps",

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
@@ -123,6 +124,9 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 	}
 	for n := range all {
 		all[n].Frames = mat.NewDense(len(data[n])/len(columns), len(columns), data[n])
+		if !slices.ContainsFunc(all[n].Labels, func(label string) bool { return label != "" }) {
+			all[n].Labels = nil
+		}
 	}
 	return all, nil
 }

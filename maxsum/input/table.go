@@ -35,7 +35,7 @@ type Options struct {
 	Header       Header
 	// Transpose reads dissimilarities that have a row for each state.
 	Transpose bool
-	// Ignore, if not nil, is asked of each column of recordings by name.
+	// Ignore, if not nil, is asked by name of each column of recordings or a matrix.
 	Ignore func(column string) bool
 }
 
@@ -47,6 +47,10 @@ var (
 	// ErrTextColumn is for text where a feature's number was due.
 	ErrTextColumn = errors.New("a feature must be a number")
 )
+
+// A FileError is a fault at a place in a file. Its fields are File, Line (from 1,
+// or 0 for the file as a whole) and Err, the cause.
+type FileError = textio.Error
 
 const lookAhead = 64 // rows
 
@@ -89,7 +93,9 @@ func (f *feed) Read(p []byte) (int, error) {
 		if f.spaced {
 			line = strings.Join(strings.Fields(line), "\t")
 		}
-		if strings.Contains(line, `"`) {
+		if line == `""` { // as pandas writes a missing value in a lone column
+			line = "NaN"
+		} else if strings.Contains(line, `"`) {
 			line = quotedCell.ReplaceAllString(line, "$1$2")
 		}
 		f.pending = []byte(line + "\n")
@@ -106,9 +112,15 @@ func openTable(r io.Reader, name string, opts Options, known ...string) (*table,
 	var sample []string
 	for size := 0; len(sample) < lookAhead && size < textio.MaxLine && f.lines.Next(); {
 		line := f.lines.Text()
+		if len(sample) == 0 {
+			line = strings.TrimPrefix(line, "# ") // as NumPy writes a header
+		}
 		if f.ahead, size = append(f.ahead, line), size+len(line)+16; strings.Trim(line, " \t,;") != "" {
 			sample = append(sample, line)
 		}
+	}
+	if err := f.lines.Err(); err != nil {
+		return nil, err
 	}
 	t := &table{name: name, opts: opts, csv: csv.NewReader(f)}
 	t.csv.Comma = cmp.Or(opts.Delimiter, findDelimiter(sample))
@@ -163,7 +175,7 @@ func findDelimiter(lines []string) rune {
 		last := lines[len(lines)-1]
 		if at := strings.IndexAny(last, "\t;"); at >= 0 {
 			return rune(last[at])
-		} else if fields := strings.Fields(last); len(fields) > 1 && !slices.ContainsFunc(fields, isWord) {
+		} else if fields := strings.Fields(last); len(fields) > 1 && (!isWord(fields[len(fields)-1]) || len(fields) == len(strings.Fields(lines[0]))) {
 			return ' '
 		}
 	}

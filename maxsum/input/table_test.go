@@ -23,6 +23,7 @@ var recordingFiles = map[string]string{
 	"tabs":       "recording\tlabel\tx\ty\na\twalk\t1,5\t2\na\t\t3\t−4\nb\tsit\t5\t6,25\n",
 	"untidy":     "Sensors, May 2026\n,,,\n\n Recording , LABEL ,x,y,\n a, \"walk\" ,1.5 ,2,\n,,,\nb,sit,5,625e-2,\n   \na,,3,-4\n",
 	"padded":     "Export,,,\nrecording,label,x,y\na,walk,\"1,5\",2\na,,3,-4\nb,sit,5,\"6,25\"\n",
+	"spaces":     "recording label x y\na walk 1.5 2\na \"\" 3 -4\nb sit 5 6.25\n",
 	"pandas":     ",recording,x,label,y\n0,a,1.5,walk,2\n1,a,3,,-4\n2,b,5,sit,6.25\n",
 }
 
@@ -62,11 +63,16 @@ func TestMatricesInEveryForm(t *testing.T) {
 	want := mat.NewDense(2, 3, []float64{1, -2, 3, 4, 5, 6})
 	for _, text := range append(npyFiles(t), testkit.Forms(npyFiles(t)[0])["gzip"],
 		"1,-2,3\n4,5,6\n", " [[1,-2,3],[4,5,6]]", "a,b,c\n1,-2,3\n4,5,6\n", "Costs\n\n1;-2,0;3\n4;5;6\n", "1.0e+00 -2 3\n  4  5  6\n",
+		"# x y z\n1 -2 3\n4 5 6\n", "s0,1,-2,3\ns1,4,5,6\n", "Costs, May 2026\na,b,c\n1,-2,3\n4,5,6\n",
 		",0,1,2\n0,1,-2,3\n1,4,5,6\n", "My costs\nstep,a,b,c\nfirst,1,-2,3\nsecond,4,5,6\n",
 	) {
 		if got, err := input.ReadMatrix(strings.NewReader(text), "f", input.Options{}); err != nil || !mat.Equal(got, want) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
+	}
+	got, err := input.ReadMatrix(strings.NewReader("step,a,b\n0,5,1\n1,6,1\n2,7,1\n"), "f", input.Options{Ignore: func(c string) bool { return c == "b" }})
+	if err != nil || !mat.Equal(got, mat.NewDense(3, 1, []float64{5, 6, 7})) {
+		t.Errorf("got %v, %v", got, err)
 	}
 	p, err := input.ReadProblem(strings.NewReader("0,1,2\n0.5,inf,1\n"), "f", input.Options{Transpose: true, Header: input.NoHeader})
 	if err != nil || !mat.Equal(p.Dissimilarity, mat.NewDense(3, 2, []float64{0, 0.5, 1, math.Inf(1), 2, 1})) {
@@ -107,6 +113,10 @@ var badTables = map[string]string{
 	"x,y\n1,-inf\n":                   "not a finite number",
 	"x,y\n1,1_0\n":                    `f:2: the column "y" holds the text "1_0"`,
 	"1,NA\n2,3\n":                     "f:1: the first row could be a header or data",
+	"x,y\nmm,kg\n1,2\n":               `f:2: the column "x" holds the text "mm"`,
+	"x\n1\n\"\"\n2\n":                 "f:3:",
+	"x\n\x00\n":                       "f:2: the line holds a NUL",
+	"0,1,2\n5,9,9\n":                  "it counts 0, 1",
 	"x,X\n1,2\n":                      "two columns have the name",
 	"x;y\n1.234;2,5\n":                "both points and commas",
 	"recording,x\n,1\n":               `f:2: the column "recording" is empty`,

@@ -64,7 +64,7 @@ func (b *board) insert(k int, grow bool) {
 	}
 	steps, width := b.sequences[k], len(b.slots)+1
 	if len(steps)+1 > maxAlignCells/width {
-		b.err = invalid("alignment: %d steps against %d slots is over the limit of %d cells; use fewer states or a larger beta", len(steps), len(b.slots), maxAlignCells)
+		b.err = invalid("alignment: %d steps against %d slots is over the limit of %d cells", len(steps), len(b.slots), maxAlignCells)
 	}
 	if b.err != nil || b.stop() {
 		return

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -56,14 +55,14 @@ type Evaluation struct {
 // model's states have none.
 func (m *Model) Evaluate(ctx context.Context, recordings []Recording, summaries []Summary, opts Options) (*Evaluation, error) {
 	if len(summaries) != len(recordings) {
-		panic(fmt.Sprintf("summary: %d summaries of %d recordings", len(summaries), len(recordings)))
+		return nil, invalid("summaries: there are %d for %d recordings", len(summaries), len(recordings))
 	}
 	if !m.empty() && (m.length == 0 || !slices.ContainsFunc(recordings, Recording.labelled)) {
 		return nil, nil //nolint:nilnil // there is nothing to score, and that is no fault
 	}
 	all := make([][]Score, len(recordings))
 	err := m.eachRecording(ctx, "scoring baselines", recordings, opts, func(k int, p maxsum.Problem) error {
-		if recordings[k].Labels == nil {
+		if !recordings[k].labelled() {
 			return nil
 		}
 		sampled := make([]int, m.length)

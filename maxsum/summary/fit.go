@@ -28,7 +28,8 @@ type Model struct {
 // With two labelled recordings or more, β is the value that gives the best F in
 // cross-validation, and λ the largest that cannot be told from the best. With
 // fewer, β is half of what a frame gains on average from having its best state
-// and not its recording's best single one, and λ is ten times that.
+// and not its recording's best single one, and λ is ten times that, or in short
+// recordings a quarter of one state's share of the whole gain.
 func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
@@ -42,10 +43,13 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 	var takes []take
 	var truths [][]string
 	anyLabels := slices.ContainsFunc(recordings, Recording.labelled)
+	fit := fitStates
 	if !anyLabels {
-		opts.Method, opts.ModelStates = HMM, cmp.Or(opts.ModelStates, 12)
+		if opts.Method = HMM; opts.ModelStates == 0 {
+			fit = fitFewStates
+		}
 	}
-	opts.ModelStates = cmp.Or(opts.ModelStates, 30)
+	opts.ModelStates, opts.MaxStates = cmp.Or(opts.ModelStates, 30), 0
 	for _, r := range recordings {
 		tk := take{name: r.Name}
 		if r.labelled() {
@@ -61,11 +65,11 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 	m := &Model{scaler: scaler}
 	m.script, m.length = typical(truths)
 	opts.report("fitting states", 0, 1)
-	if m.states, err = fitStates(ctx, takes, scaler.dims(), opts); err != nil {
+	if m.states, err = fit(ctx, takes, scaler.dims(), opts); err != nil {
 		return nil, err
 	}
 	m.weights = opts.over(m.byRule(takes))
-	if len(truths) >= 2 && (opts.Beta == 0 || opts.Lambda == 0 && opts.MaxStates == 0) {
+	if len(truths) >= 2 && (opts.Beta == 0 || opts.Lambda == 0) {
 		m.weights, err = crossValidate(ctx, takes, m.dims, m.weights, opts)
 	}
 	if err != nil {
@@ -74,14 +78,37 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 	return m, nil
 }
 
+// fitFewStates tries ever more states, and keeps those with the best Bayesian
+// information criterion. Spare states would split a step into several.
+func fitFewStates(ctx context.Context, takes []take, dims int, opts Options) (best *states, _ error) {
+	counts, frames := []int{1, 2, 3, 4, 5, 6, 7, 8, 10, 12}, 0
+	for _, tk := range takes {
+		frames += len(tk.frames) / dims
+	}
+	most, worse := math.Inf(-1), 0
+	for n := 0; n < len(counts) && worse < 2; n++ {
+		opts.ModelStates = counts[n]
+		opts.report("fitting states", n, len(counts))
+		s, err := fitStates(ctx, takes, dims, opts)
+		if err != nil {
+			return nil, err
+		}
+		worse++
+		if score := s.likelihood - float64(s.count*(2*dims+s.count))*math.Log(float64(frames))/2; best == nil || score > most {
+			best, most, worse = s, score, 0
+		}
+	}
+	return best, nil
+}
+
 // byRule returns weights that follow the scale of the dissimilarities.
 func (s *states) byRule(takes []take) weights {
 	gain, frames := 0.0, 0
 	for _, tk := range takes {
-		gain, frames = gain+maxsum.Scale(s.dissimilarities(tk.frames)), frames+len(tk.frames)/s.dims
+		gain, frames = gain+maxsum.LambdaScale(s.dissimilarities(tk.frames)), frames+len(tk.frames)/s.dims
 	}
 	beta := cmp.Or(gain/float64(frames)/2, 1)
-	return weights{beta, 10 * beta}
+	return weights{beta, min(10*beta, gain/float64(4*len(takes)*s.count))}
 }
 
 // typical returns the truth with the best mean F against all, and their mean length.
@@ -121,11 +148,13 @@ func (o Options) each(ctx context.Context, stage string, tasks int, run func(tas
 	})
 }
 
-// Beta returns the model's β.
-func (m *Model) Beta() float64 { return m.beta }
-
-// Lambda returns the model's λ.
-func (m *Model) Lambda() float64 { return m.lambda }
+// Weights returns the model's β and λ.
+func (m *Model) Weights() (beta, lambda float64) {
+	if m.empty() {
+		return 0, 0
+	}
+	return m.beta, m.lambda
+}
 
 // States returns the name of each state. Several may share a label.
 func (m *Model) States() []string {

@@ -1,13 +1,8 @@
 package summary
 
 import (
-	"math"
-
 	"github.com/trellis/trellis/maxsum"
 )
-
-// Zero asks for 0 in a field whose zero value means a default.
-const Zero = math.SmallestNonzeroFloat64
 
 const maxStates = 1000
 
@@ -27,17 +22,18 @@ const (
 // Options adjust [Fit], [Model.Summarize] and [Model.Evaluate]. The zero value
 // gives the defaults.
 type Options struct {
-	// Method, ModelStates and Seed are for Fit. The default is 30 states, or 12
-	// without labels.
+	// Method, ModelStates and Seed are for Fit. The default is 30 states, or
+	// without labels as many as the data supports, up to 12.
 	Method      Method
 	ModelStates int
 	Seed        uint64
 
 	// Beta and Lambda are as in [maxsum.Problem]. By default Fit chooses them, and
 	// the others use the model's, except that Lambda is 0 with MaxStates. See
-	// also [Zero].
+	// also [maxsum.Zero].
 	Beta, Lambda float64
-	// MaxStates, if not 0, is the most states in one recording's summary.
+	// MaxStates, if not 0, is the most states in one recording's summary. Fit
+	// uses neither it nor Solver.
 	MaxStates int
 	Solver    maxsum.Solver
 
@@ -73,7 +69,7 @@ type weights struct{ beta, lambda float64 }
 // over returns w with those that the options fix.
 func (o Options) over(w weights) weights {
 	fix := func(weight *float64, option float64) {
-		if option == Zero {
+		if option == maxsum.Zero {
 			*weight = 0
 		} else if option != 0 {
 			*weight = option

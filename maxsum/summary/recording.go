@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -48,6 +49,13 @@ func (r Recording) check() error {
 	frames, columns := r.Frames.Dims()
 	if r.Features != nil && len(r.Features) != columns || r.Labels != nil && len(r.Labels) != frames {
 		return r.invalid("it has %d frames of %d features, with %d labels and %d names", frames, columns, len(r.Labels), len(r.Features))
+	}
+	seen := map[string]bool{}
+	for _, name := range r.Features {
+		if seen[strings.ToLower(name)] {
+			return r.invalid("two features have the name %s", textio.Quote(name))
+		}
+		seen[strings.ToLower(name)] = true
 	}
 	for t := range frames {
 		if k := slices.IndexFunc(r.Frames.RawRowView(t), func(x float64) bool { return !(math.Abs(x) <= maxValue) }); k >= 0 {

@@ -35,6 +35,7 @@ type states struct {
 	names      []string
 	initial    []float64
 	transition *mat.Dense
+	likelihood float64 // in logs, in the last round of Baum-Welch
 	leastStay  float64 // the least probability of staying in a state
 }
 
@@ -168,6 +169,7 @@ func (s *states) baumWelch(ctx context.Context, takes []take, threads int) error
 		if err != nil {
 			return err
 		}
+		s.likelihood = likelihood
 		if total.apply(s); likelihood-before < settled*float64(values) {
 			break
 		}

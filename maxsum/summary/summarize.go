@@ -69,9 +69,10 @@ func (s *states) steps(assignment []int) []Step {
 // as much work as one of 1,000 frames. Its memory is in proportion to the
 // recording, which is already here, so it has no limit.
 func budget(p maxsum.Problem, iterations float64) maxsum.Options {
+	const most = 7e10
 	steps, states := p.Dissimilarity.Dims()
 	work := iterations * float64(max(1000, steps)) * float64(states*states+4000)
-	return maxsum.Options{Work: min(work, maxsum.DefaultWork), MemoryLimit: math.MaxInt64}
+	return maxsum.Options{Work: min(work, most), MemoryLimit: math.MaxInt64}
 }
 
 // Summarize returns a summary of each recording. It reads no labels. The exact

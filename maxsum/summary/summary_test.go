@@ -86,6 +86,11 @@ func summarize(t testing.TB, m *summary.Model, recordings []summary.Recording) [
 	return summaries
 }
 
+func weights(m *summary.Model) (w struct{ beta, lambda float64 }) {
+	w.beta, w.lambda = m.Weights()
+	return w
+}
+
 func text(s summary.Summary) string { return strings.Join(summary.Labels(s.Steps), "") }
 
 var training, test = performances(1, "abc_d", "ab_cd", "dcba_", "abcd"), performances(9, "ba_acb", "dac")
@@ -102,12 +107,20 @@ func TestSummariesRecoverTheStepsAndTheirRows(t *testing.T) {
 	}
 }
 
+func TestARecordingWithOnlyEmptyLabelsIsNotScored(t *testing.T) {
+	blank := perform(5, "ab")
+	clear(blank.Labels)
+	if _, _, e := run(t, training, []summary.Recording{test[0], blank}, summary.Options{Beta: 3, Lambda: 5}); e.Scores[1] != nil || e.Mean.F != 1 {
+		t.Errorf("got %+v", e)
+	}
+}
+
 func TestLambdaIsTheLargestThatCostsNothing(t *testing.T) {
 	m, few, _ := run(t, training, test, summary.Options{})
-	_, many, _ := run(t, training, test, summary.Options{Lambda: summary.Zero})
-	_, _, worse := run(t, training, training, summary.Options{Lambda: 4 * m.Lambda()})
-	if m.Lambda() < m.Beta() || many[0].Lambda != 0 || len(few[0].Selection.States) >= len(many[0].Selection.States) || worse.Mean.F == 1 {
-		t.Errorf("λ = %v gives %v, λ = 0 gives %v, and four times it an F of %v", m.Lambda(), few[0].Selection.States, many[0].Selection.States, worse.Mean.F)
+	_, many, _ := run(t, training, test, summary.Options{Lambda: maxsum.Zero})
+	_, _, worse := run(t, training, training, summary.Options{Lambda: 4 * weights(m).lambda})
+	if weights(m).lambda < weights(m).beta || many[0].Lambda != 0 || len(few[0].Selection.States) >= len(many[0].Selection.States) || worse.Mean.F == 1 {
+		t.Errorf("λ = %v gives %v, λ = 0 gives %v, and four times it an F of %v", weights(m).lambda, few[0].Selection.States, many[0].Selection.States, worse.Mean.F)
 	}
 	if _, two, _ := run(t, training, test, summary.Options{MaxStates: 2}); len(two[0].Selection.States) != 2 || two[0].Lambda != 0 {
 		t.Errorf("at most two states gives %+v", two[0])
@@ -130,12 +143,12 @@ func TestWithoutLabelsStatesAreTypicalFrames(t *testing.T) {
 			must(t, err)
 			labels = append(labels, truth[name][row])
 		}
-		if read := strings.Join(summary.Labels(summary.Steps(labels)), ""); read != strings.ReplaceAll(bare[k].Name, "_", "") || len(labels) > 8 {
+		if read := strings.Join(summary.Labels(summary.Steps(labels)), ""); read != strings.ReplaceAll(bare[k].Name, "_", "") || len(labels) != len(bare[k].Name) {
 			t.Errorf("%s is summarised as %v", bare[k].Name, labels)
 		}
 	}
-	if e != nil || m.Lambda() != 10*m.Beta() {
-		t.Errorf("got %v, with β = %v and λ = %v", e, m.Beta(), m.Lambda())
+	if e != nil || len(m.States()) != 5 || weights(m).lambda > 10*weights(m).beta {
+		t.Errorf("got %v, with β = %v and λ = %v", e, weights(m).beta, weights(m).lambda)
 	}
 	same := []summary.Recording{{Name: "still", Frames: mat.NewDense(9, 2, nil)}}
 	if _, got, _ := run(t, same, same, summary.Options{}); !slices.Equal(got[0].Steps, []summary.Step{{Label: "still:0", End: 9}}) {
@@ -184,6 +197,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 			*r = summary.Recording{Frames: mat.NewDense(1, 2, nil)}
 		},
 		"row 5, column 1, counting from 0":   func(r *summary.Recording, _ *summary.Options) { r.Frames.Set(5, 1, math.NaN()) },
+		`two features have the name "X"`:     func(r *summary.Recording, _ *summary.Options) { r.Features[1] = "X" },
 		"with 1 labels":                      func(r *summary.Recording, _ *summary.Options) { r.Labels = r.Labels[:1] },
 		"it has no frames":                   func(r *summary.Recording, _ *summary.Options) { r.Frames = nil },
 		"beta -1":                            func(_ *summary.Recording, o *summary.Options) { o.Beta = -1 },
@@ -212,7 +226,7 @@ func TestVersion1OpensWholeAndDamageIsAnError(t *testing.T) {
 	must(t, err)
 	got := summarize(t, m, test)
 	e, err := m.Evaluate(t.Context(), test, got, summary.Options{})
-	if err != nil || text(got[0]) != "bacb" || m.Beta() != 3 || m.Lambda() != 5 || strings.Join(m.States(), ",") != ",a,b,c,d" || e.Script.F == 0 {
+	if err != nil || text(got[0]) != "bacb" || weights(m).beta != 3 || weights(m).lambda != 5 || strings.Join(m.States(), ",") != ",a,b,c,d" || e.Script.F == 0 {
 		t.Errorf("got %s from %q, %v", text(got[0]), m.States(), err)
 	}
 	for n := range data {
@@ -292,7 +306,7 @@ func TestPublicRecordingsIn768Dimensions(t *testing.T) {
 	if opened, err := summary.Open(path); err != nil || !reflect.DeepEqual(summarize(t, opened, parts[1]), summarize(t, m, parts[1])) {
 		t.Errorf("the saved model differs, %v", err)
 	}
-	if t.Logf("%.3f, with β = %v", e.Mean.F, m.Beta()); e.Mean.F < 0.45 {
+	if t.Logf("%.3f, with β = %v", e.Mean.F, weights(m).beta); e.Mean.F < 0.45 {
 		t.Fail()
 	}
 }

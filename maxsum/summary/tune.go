@@ -31,7 +31,7 @@ func crossValidate(ctx context.Context, takes []take, dims int, w weights, opts 
 	if err == nil && opts.Beta == 0 {
 		w.beta, err = t.chooseBeta(ctx, opts.over(weights{w.beta, 0}))
 	}
-	if err == nil && opts.Lambda == 0 && opts.MaxStates == 0 {
+	if err == nil && opts.Lambda == 0 {
 		w.lambda, err = t.chooseLambda(ctx, w)
 	}
 	return w, err

@@ -32,14 +32,15 @@ func (s *session) training() {
 	crfsuite := func(params map[string]any) peers.Trained {
 		return ask[peers.Trained](s, "crfsuite_peer.train", data, "", model, "lbfgs", params)
 	}
-	// Ours also has the choice of features in its time.
+	// Like CRFsuite's, our time has the optimiser in it, and not the choice of features.
 	perEvaluation := func(tags string, threads int) timer {
 		return func() float64 {
-			r := s.command(tags, threads, "train", data, "-q", "-o", model, "--max-iterations", "40")
-			return r.Seconds / float64(r.Evaluations)
+			first := s.command(tags, threads, "train", data, "-q", "-o", model, "--max-iterations", "1")
+			r := s.command(tags, threads, "train", data, "-q", "-o", model, "--max-iterations", "30")
+			return (r.Seconds - first.Seconds) / float64(r.Evaluations-first.Evaluations)
 		}
 	}
-	their, our := best(2, func() float64 {
+	their, our := best(3, func() float64 {
 		r := crfsuite(map[string]any{"max_iterations": 10})
 		return r.Iterating / float64(r.Evaluations)
 	}, perEvaluation("", 1))

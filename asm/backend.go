@@ -98,7 +98,6 @@ type backend interface {
 	SetIntResult(dst param, src reg)
 
 	Load(dst vec, src vector)
-	LoadPair(first, second vec, src mem)
 	Store(dst mem, src vec)
 	// StoreLane stores the first lane alone.
 	StoreLane(dst mem, src vec)

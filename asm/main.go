@@ -54,8 +54,8 @@ type target struct {
 	// widths are the numbers of vectors that a product keeps in registers, and
 	// expWidths those of the exponentials computed side by side.
 	widths, expWidths []int
-	// loadStore says that arithmetic takes no operand from memory, that a fused
-	// multiply-add overwrites its addend, and that vectors load best in pairs.
+	// loadStore says that arithmetic takes no operand from memory, and that a
+	// fused multiply-add overwrites its addend.
 	loadStore bool
 	backend   func(target, element) backend
 }

@@ -24,7 +24,9 @@ const listSignature = "(dense, table *F, ends, index *uint32, values *F, rows, v
 // gatherKernel is dense_t += Σ value·table[index].
 var gatherKernel = kernel{"gather", listSignature, func(a *assembler) {
 	a.eachEntry(true, func(block []vec, value vec, row mem) {
-		a.eachOperand(row, len(block), func(k int, y vector) { a.AddProduct(block[k], value, y) })
+		for k, v := range block {
+			a.AddProduct(v, value, a.nth(row, k))
+		}
 	})
 }}
 

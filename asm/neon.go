@@ -161,7 +161,7 @@ func (n *neon) Load(dst vec, src vector) {
 	switch src := src.(type) {
 	case vec:
 		n.emit("VMOV V%d.B16, V%d.B16", src, dst)
-	case mem:
+	case mem: // one at a time: llvm-mca has LDP slower on Neoverse V2, and no faster elsewhere
 		n.emit("FMOVQ %s, F%d", n.address(src), dst)
 	case constant:
 		n.Load(dst, mem{base: neonPool, disp: n.pool.offset(src)})
@@ -180,10 +180,6 @@ func (n *neon) Load(dst vec, src vector) {
 		}
 		n.emit("VLD1R (R%d), [V%d.%s]", src.base, dst, n.shape())
 	}
-}
-
-func (n *neon) LoadPair(first, second vec, src mem) {
-	n.emit("FLDPQ %s, (F%d, F%d)", n.address(src), first, second)
 }
 
 func (n *neon) Store(dst mem, src vec)     { n.emit("FMOVQ F%d, %s", src, n.address(dst)) }

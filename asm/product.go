@@ -72,7 +72,9 @@ func (a *assembler) accumulateRows(p product, off reg, acc []vec, width int) {
 				a.Load(xi, splat(x))
 				a.advance(p.apart, x)
 			}
-			a.eachOperand(table, width, func(k int, y vector) { p.accumulate(a, acc[way*width+k], xi, spare, y) })
+			for k := range width {
+				p.accumulate(a, acc[way*width+k], xi, spare, a.nth(table, k))
+			}
 			a.advance(pitch, table)
 		}
 		if p.apart == nil {
@@ -89,23 +91,6 @@ func (a *assembler) accumulateRows(p product, off reg, acc []vec, width int) {
 	loop(1, ways > 1)
 }
 
-// eachOperand hands use consecutive vectors in memory, in the form that suits
-// the target's arithmetic.
-func (a *assembler) eachOperand(src mem, width int, use func(k int, y vector)) {
-	k := 0
-	for ; a.target.loadStore && k+2 <= width; k += 2 {
-		a.scope(func() {
-			first, second := a.vec(), a.vec()
-			a.LoadPair(first, second, a.nth(src, k))
-			use(k, first)
-			use(k+1, second)
-		})
-	}
-	for ; k < width; k++ {
-		use(k, a.nth(src, k))
-	}
-}
-
 // storeBlock stores consecutive vectors.
 func (a *assembler) storeBlock(dst mem, block []vec) {
 	for k, v := range block {
@@ -115,7 +100,9 @@ func (a *assembler) storeBlock(dst mem, block []vec) {
 
 // opBlock combines each vector of a block with its counterpart in memory.
 func (a *assembler) opBlock(op vecOp, block []vec, src mem) {
-	a.eachOperand(src, len(block), func(k int, y vector) { a.Op(op, block[k], block[k], y) })
+	for k, v := range block {
+		a.Op(op, v, v, a.nth(src, k))
+	}
 }
 
 // loadBlock takes registers and fills them with consecutive vectors.

@@ -163,12 +163,6 @@ func (x *x86) Load(dst vec, src vector) {
 	}
 }
 
-func (x *x86) LoadPair(first, second vec, src mem) {
-	x.Load(first, src)
-	src.disp += x.target.bytes
-	x.Load(second, src)
-}
-
 func (x *x86) Store(dst mem, src vec) { x.emit(x.c.VMOVUPS, x.c.VMOVUPD, src, dst) }
 
 func (x *x86) StoreLane(dst mem, src vec) {

@@ -1,8 +1,8 @@
 package crf
 
 import (
+	"context"
 	"math"
-	"slices"
 )
 
 // An occurrence is an item that has, or may have, a label or a pair of labels.
@@ -10,7 +10,7 @@ type occurrence struct{ cell, item int32 }
 
 // chooseFeatures returns the layout of the weights to train: as in CRFsuite,
 // those of the attributes, labels and pairs of labels that occur together.
-func chooseFeatures(d *Dataset, labels int, opts Options, kept [3][]entry) (*layout, error) {
+func chooseFeatures(ctx context.Context, d *Dataset, labels int, opts Options, kept [3][]entry) (*layout, error) {
 	var states, moves []occurrence
 	var before, now []int
 	anyPair := opts.AllTransitions
@@ -54,7 +54,10 @@ func chooseFeatures(d *Dataset, labels int, opts Options, kept [3][]entry) (*lay
 				return nil, err
 			}
 		} else {
-			entries = seenCells(source.lists, counts, source.occurrences, opts.MinFrequency)
+			entries = seenCells(ctx, source.lists, counts, source.occurrences, opts.MinFrequency)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
 		*l.blocks()[n], _ = newBlock(append(entries, kept[n]...))
 	}
@@ -71,13 +74,16 @@ var errTooManyFeatures = invalid("features: there would be more than the limit o
 
 // seenCells returns each attribute's cells that occur with it often enough.
 // Occurrences are counted, whatever their values.
-func seenCells(l *lists, counts []int32, occurrences []occurrence, minimum int) (entries []entry) {
+func seenCells(ctx context.Context, l *lists, counts []int32, occurrences []occurrence, minimum int) (entries []entry) {
 	if l.Entries() == 0 {
 		return nil
 	}
-	slices.SortFunc(occurrences, func(a, b occurrence) int { return int(a.cell - b.cell) })
+	occurrences = sortedBy(occurrences, func(o occurrence) int32 { return o.cell })
 	var seen []int
 	for n, o := range occurrences {
+		if ctx.Err() != nil {
+			return nil
+		}
 		for k, end := l.Row(int(o.item)); k < end; k++ {
 			attribute, _ := l.At(k)
 			if counts[attribute]++; counts[attribute] == 1 {

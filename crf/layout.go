@@ -1,7 +1,6 @@
 package crf
 
 import (
-	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -56,9 +55,32 @@ type entry struct {
 	value           float64
 }
 
+// sortedBy is a stable counting sort, for small keys.
+func sortedBy[T any](items []T, key func(T) int32) []T {
+	top, ordered := int32(0), true
+	for _, item := range items {
+		top, ordered = max(top, key(item)), ordered && key(item) >= top
+	}
+	if ordered {
+		return items
+	}
+	starts, sorted := make([]int32, top+2), make([]T, len(items))
+	for _, item := range items {
+		starts[key(item)+1]++
+	}
+	for k := range top {
+		starts[k+1] += starts[k]
+	}
+	for _, item := range items {
+		sorted[starts[key(item)]] = item
+		starts[key(item)]++
+	}
+	return sorted
+}
+
 // newBlock returns the block of the entries, and its weights. Repeats add up.
 func newBlock(entries []entry) (b block, w []float64) {
-	slices.SortStableFunc(entries, func(x, y entry) int { return cmp.Or(int(x.attribute-y.attribute), int(x.cell-y.cell)) })
+	entries = sortedBy(sortedBy(entries, func(e entry) int32 { return e.cell }), func(e entry) int32 { return e.attribute })
 	b.cells, w = make([]int32, 0, len(entries)), make([]float64, 0, len(entries))
 	for k, e := range entries {
 		if k > 0 && e.attribute == entries[k-1].attribute && e.cell == entries[k-1].cell {

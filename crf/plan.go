@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"context"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/trellis/trellis/internal/kernels"
@@ -27,7 +28,7 @@ type plan struct {
 	termEnds []int     // by sequence, after a 0
 }
 
-func newPlan(d *Dataset, l *layout) (*plan, error) {
+func newPlan(ctx context.Context, d *Dataset, l *layout) (*plan, error) {
 	counts := make([]int32, d.attributes.Len())
 	countAttributes(&d.state, counts)
 	p := &plan{data: d, termEnds: make([]int, 1, d.Len()+1)}
@@ -49,6 +50,9 @@ func newPlan(d *Dataset, l *layout) (*plan, error) {
 			return nil, invalid("sequence %d: its items times the labels are over the limit of 2³¹", k)
 		}
 		for t := lo; t < hi; t++ {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			for n, end := d.state.Row(t); n < end; n++ {
 				attribute, value := d.state.At(n)
 				switch cells, first := l.state.row(attribute); {

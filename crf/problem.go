@@ -20,15 +20,19 @@ type Problem struct {
 	labels *dict.Dict
 	layout *layout
 	start  [3][]entry // the weights of opts.Init whose attributes the data has
-	plan   func() (*plan, error)
 
 	mu   sync.Mutex
+	plan *plan // made on first use
 	idle []*pass
 }
 
 // NewProblem chooses the weights to train. Of the options it uses Objective,
 // Sharpness, MinFrequency, AllStates, AllTransitions, Init, Scheme and Threads.
 func NewProblem(data *Dataset, opts Options) (*Problem, error) {
+	return newProblem(context.Background(), data, opts)
+}
+
+func newProblem(ctx context.Context, data *Dataset, opts Options) (*Problem, error) {
 	if err := opts.fillIn(); err != nil {
 		return nil, err
 	}
@@ -53,10 +57,9 @@ func NewProblem(data *Dataset, opts Options) (*Problem, error) {
 		}
 	}
 	var err error
-	if p.layout, err = chooseFeatures(data, p.labels.Len(), opts, p.start); err != nil {
+	if p.layout, err = chooseFeatures(ctx, data, p.labels.Len(), opts, p.start); err != nil {
 		return nil, err
 	}
-	p.plan = sync.OnceValues(func() (*plan, error) { return newPlan(data, p.layout) })
 	return p, nil
 }
 
@@ -143,18 +146,10 @@ func (p *Problem) Loss(ctx context.Context, gradient, weights []float64, from, t
 }
 
 func (p *Problem) loss(ctx context.Context, objective Objective, gradient, w []float64, from, to int) (float64, error) {
-	plan, err := p.plan()
+	s, err := p.takePass(ctx)
 	if err != nil {
 		return 0, err
 	}
-	var s *pass
-	p.mu.Lock()
-	if n := len(p.idle); n > 0 {
-		s, p.idle = p.idle[n-1], p.idle[:n-1]
-	} else {
-		s = &pass{plan: plan, table: plan.newTable(), total: plan.newTable()}
-	}
-	p.mu.Unlock()
 	loss, err := s.run(ctx, p.opts, objective, gradient, w, from, to)
 	if err == nil { // after a fault its sums are not clear
 		p.mu.Lock()
@@ -162,4 +157,18 @@ func (p *Problem) loss(ctx context.Context, objective Objective, gradient, w []f
 		p.mu.Unlock()
 	}
 	return loss, err
+}
+func (p *Problem) takePass(ctx context.Context) (s *pass, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if n := len(p.idle); n > 0 {
+		s, p.idle = p.idle[n-1], p.idle[:n-1]
+		return s, nil
+	}
+	if p.plan == nil {
+		if p.plan, err = newPlan(ctx, p.data, p.layout); err != nil {
+			return nil, err
+		}
+	}
+	return &pass{plan: p.plan, table: p.plan.newTable(), total: p.plan.newTable()}, nil
 }

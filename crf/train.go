@@ -18,7 +18,7 @@ import (
 // model so far together with ctx's error, or no model if no iteration was done.
 func Train(ctx context.Context, data *Dataset, opts Options) (*Model, Result, error) {
 	began := time.Now()
-	p, err := NewProblem(data, opts)
+	p, err := newProblem(ctx, data, opts)
 	if err != nil {
 		return nil, Result{}, err
 	}

@@ -612,34 +612,38 @@ width2_12:
 
 rows17:
 	VLD1R (R3), [V8.S4]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c400 // fmaxnm v0.4s, v0.4s, v9.4s
-	WORD $0x4e2bd509 // fadd v9.4s, v8.4s, v11.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c421 // fmaxnm v1.4s, v1.4s, v9.4s
 	ADD R6, R4
 	ADD $4, R3, R16
 	VLD1R (R16), [V8.S4]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c442 // fmaxnm v2.4s, v2.4s, v9.4s
-	WORD $0x4e2bd509 // fadd v9.4s, v8.4s, v11.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c463 // fmaxnm v3.4s, v3.4s, v9.4s
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V8.S4]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c484 // fmaxnm v4.4s, v4.4s, v9.4s
-	WORD $0x4e2bd509 // fadd v9.4s, v8.4s, v11.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c4a5 // fmaxnm v5.4s, v5.4s, v9.4s
 	ADD R6, R4
 	ADD $12, R3, R16
 	VLD1R (R16), [V8.S4]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c4c6 // fmaxnm v6.4s, v6.4s, v9.4s
-	WORD $0x4e2bd509 // fadd v9.4s, v8.4s, v11.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c4e7 // fmaxnm v7.4s, v7.4s, v9.4s
 	ADD R6, R4
 	ADD $16, R3
@@ -653,10 +657,11 @@ rowsDone18:
 
 rows19:
 	VLD1R (R3), [V8.S4]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c400 // fmaxnm v0.4s, v0.4s, v9.4s
-	WORD $0x4e2bd509 // fadd v9.4s, v8.4s, v11.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed509 // fadd v9.4s, v8.4s, v30.4s
 	WORD $0x4e29c421 // fmaxnm v1.4s, v1.4s, v9.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -674,9 +679,10 @@ rowsDone20:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F8, F9)
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	ADD $32, R2
@@ -708,10 +714,11 @@ width3_11:
 
 rows21:
 	VLD1R (R3), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
 	FMOVQ 32(R4), F30
 	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
@@ -719,10 +726,11 @@ rows21:
 	ADD R6, R4
 	ADD $4, R3, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
 	FMOVQ 32(R4), F30
 	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
@@ -730,10 +738,11 @@ rows21:
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
 	FMOVQ 32(R4), F30
 	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
@@ -741,10 +750,11 @@ rows21:
 	ADD R6, R4
 	ADD $12, R3, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
 	FMOVQ 32(R4), F30
 	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
@@ -761,10 +771,11 @@ rowsDone22:
 
 rows23:
 	VLD1R (R3), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
 	FMOVQ 32(R4), F30
 	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
@@ -788,9 +799,10 @@ rowsDone24:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F12, F13)
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
 	FMOVQ 32(R3), F30
 	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
 	FMOVQ F0, 0(R3)
@@ -829,54 +841,62 @@ width4_10:
 
 rows25:
 	VLD1R (R3), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c400 // fmaxnm v0.4s, v0.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c421 // fmaxnm v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c442 // fmaxnm v2.4s, v2.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c463 // fmaxnm v3.4s, v3.4s, v17.4s
 	ADD R6, R4
 	ADD $4, R3, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c484 // fmaxnm v4.4s, v4.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4a5 // fmaxnm v5.4s, v5.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4c6 // fmaxnm v6.4s, v6.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4e7 // fmaxnm v7.4s, v7.4s, v17.4s
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c508 // fmaxnm v8.4s, v8.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c529 // fmaxnm v9.4s, v9.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c54a // fmaxnm v10.4s, v10.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c56b // fmaxnm v11.4s, v11.4s, v17.4s
 	ADD R6, R4
 	ADD $12, R3, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c58c // fmaxnm v12.4s, v12.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ad // fmaxnm v13.4s, v13.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ce // fmaxnm v14.4s, v14.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ef // fmaxnm v15.4s, v15.4s, v17.4s
 	ADD R6, R4
 	ADD $16, R3
@@ -890,15 +910,17 @@ rowsDone26:
 
 rows27:
 	VLD1R (R3), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c400 // fmaxnm v0.4s, v0.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c421 // fmaxnm v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c442 // fmaxnm v2.4s, v2.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c463 // fmaxnm v3.4s, v3.4s, v17.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -922,12 +944,14 @@ rowsDone28:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R3), (F16, F17)
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -959,15 +983,17 @@ width5_9:
 
 rows29:
 	VLD1R (R3), [V10.S4]
-	FLDPQ 0(R4), (F12, F13)
-	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc400 // fmaxnm v0.4s, v0.4s, v11.4s
-	WORD $0x4e2dd54b // fadd v11.4s, v10.4s, v13.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc421 // fmaxnm v1.4s, v1.4s, v11.4s
-	FLDPQ 32(R4), (F12, F13)
-	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc442 // fmaxnm v2.4s, v2.4s, v11.4s
-	WORD $0x4e2dd54b // fadd v11.4s, v10.4s, v13.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc463 // fmaxnm v3.4s, v3.4s, v11.4s
 	FMOVQ 64(R4), F30
 	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
@@ -975,15 +1001,17 @@ rows29:
 	ADD R6, R4
 	ADD $4, R3, R16
 	VLD1R (R16), [V10.S4]
-	FLDPQ 0(R4), (F12, F13)
-	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc4a5 // fmaxnm v5.4s, v5.4s, v11.4s
-	WORD $0x4e2dd54b // fadd v11.4s, v10.4s, v13.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc4c6 // fmaxnm v6.4s, v6.4s, v11.4s
-	FLDPQ 32(R4), (F12, F13)
-	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc4e7 // fmaxnm v7.4s, v7.4s, v11.4s
-	WORD $0x4e2dd54b // fadd v11.4s, v10.4s, v13.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc508 // fmaxnm v8.4s, v8.4s, v11.4s
 	FMOVQ 64(R4), F30
 	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
@@ -1000,15 +1028,17 @@ rowsDone30:
 
 rows31:
 	VLD1R (R3), [V10.S4]
-	FLDPQ 0(R4), (F12, F13)
-	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc400 // fmaxnm v0.4s, v0.4s, v11.4s
-	WORD $0x4e2dd54b // fadd v11.4s, v10.4s, v13.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc421 // fmaxnm v1.4s, v1.4s, v11.4s
-	FLDPQ 32(R4), (F12, F13)
-	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc442 // fmaxnm v2.4s, v2.4s, v11.4s
-	WORD $0x4e2dd54b // fadd v11.4s, v10.4s, v13.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
 	WORD $0x4e2bc463 // fmaxnm v3.4s, v3.4s, v11.4s
 	FMOVQ 64(R4), F30
 	WORD $0x4e3ed54b // fadd v11.4s, v10.4s, v30.4s
@@ -1028,12 +1058,14 @@ rowsDone32:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F10, F11)
-	WORD $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
-	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
-	FLDPQ 32(R3), (F10, F11)
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
 	FMOVQ 64(R3), F30
 	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
 	FMOVQ F0, 0(R3)
@@ -1070,38 +1102,44 @@ width6_8:
 
 rows33:
 	VLD1R (R3), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
 	ADD R6, R4
 	ADD $4, R3, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc508 // fmaxnm v8.4s, v8.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
 	ADD R6, R4
 	ADD $8, R3
@@ -1115,20 +1153,23 @@ rowsDone34:
 
 rows35:
 	VLD1R (R3), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -1146,15 +1187,18 @@ rowsDone36:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F12, F13)
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R3), (F12, F13)
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R3), (F12, F13)
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R3), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R3), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -1194,48 +1238,56 @@ width8_7:
 
 rows37:
 	VLD1R (R3), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c400 // fmaxnm v0.4s, v0.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c421 // fmaxnm v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c442 // fmaxnm v2.4s, v2.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c463 // fmaxnm v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c484 // fmaxnm v4.4s, v4.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4a5 // fmaxnm v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 96(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4c6 // fmaxnm v6.4s, v6.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 112(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4e7 // fmaxnm v7.4s, v7.4s, v17.4s
 	ADD R6, R4
 	ADD $4, R3, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c508 // fmaxnm v8.4s, v8.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c529 // fmaxnm v9.4s, v9.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c54a // fmaxnm v10.4s, v10.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c56b // fmaxnm v11.4s, v11.4s, v17.4s
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c58c // fmaxnm v12.4s, v12.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ad // fmaxnm v13.4s, v13.4s, v17.4s
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 96(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ce // fmaxnm v14.4s, v14.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 112(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ef // fmaxnm v15.4s, v15.4s, v17.4s
 	ADD R6, R4
 	ADD $8, R3
@@ -1249,25 +1301,29 @@ rowsDone38:
 
 rows39:
 	VLD1R (R3), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c400 // fmaxnm v0.4s, v0.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c421 // fmaxnm v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c442 // fmaxnm v2.4s, v2.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c463 // fmaxnm v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c484 // fmaxnm v4.4s, v4.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4a5 // fmaxnm v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 96(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4c6 // fmaxnm v6.4s, v6.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 112(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4e7 // fmaxnm v7.4s, v7.4s, v17.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -1287,18 +1343,22 @@ rowsDone40:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R3), (F16, F17)
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R3), (F16, F17)
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R3), (F16, F17)
-	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
-	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R3), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R3), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R3), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R3), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -1334,35 +1394,41 @@ width12_6:
 
 rows41:
 	VLD1R (R3), [V12.S4]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
-	FLDPQ 96(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 96(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 112(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
-	FLDPQ 128(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 128(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc508 // fmaxnm v8.4s, v8.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 144(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
-	FLDPQ 160(R4), (F14, F15)
-	WORD $0x4e2ed58d // fadd v13.4s, v12.4s, v14.4s
+	FMOVQ 160(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2fd58d // fadd v13.4s, v12.4s, v15.4s
+	FMOVQ 176(R4), F30
+	WORD $0x4e3ed58d // fadd v13.4s, v12.4s, v30.4s
 	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -1374,24 +1440,30 @@ rowsDone42:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F12, F13)
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R3), (F12, F13)
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R3), (F12, F13)
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FLDPQ 96(R3), (F12, F13)
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FLDPQ 128(R3), (F12, F13)
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	FLDPQ 160(R3), (F12, F13)
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R3), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R3), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R3), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R3), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 128(R3), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 144(R3), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 160(R3), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 176(R3), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -1435,45 +1507,53 @@ width16_5:
 
 rows43:
 	VLD1R (R3), [V16.S4]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c400 // fmaxnm v0.4s, v0.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c421 // fmaxnm v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c442 // fmaxnm v2.4s, v2.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c463 // fmaxnm v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c484 // fmaxnm v4.4s, v4.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4a5 // fmaxnm v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 96(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4c6 // fmaxnm v6.4s, v6.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 112(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c4e7 // fmaxnm v7.4s, v7.4s, v17.4s
-	FLDPQ 128(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 128(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c508 // fmaxnm v8.4s, v8.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 144(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c529 // fmaxnm v9.4s, v9.4s, v17.4s
-	FLDPQ 160(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 160(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c54a // fmaxnm v10.4s, v10.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 176(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c56b // fmaxnm v11.4s, v11.4s, v17.4s
-	FLDPQ 192(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 192(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c58c // fmaxnm v12.4s, v12.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 208(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ad // fmaxnm v13.4s, v13.4s, v17.4s
-	FLDPQ 224(R4), (F18, F19)
-	WORD $0x4e32d611 // fadd v17.4s, v16.4s, v18.4s
+	FMOVQ 224(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ce // fmaxnm v14.4s, v14.4s, v17.4s
-	WORD $0x4e33d611 // fadd v17.4s, v16.4s, v19.4s
+	FMOVQ 240(R4), F30
+	WORD $0x4e3ed611 // fadd v17.4s, v16.4s, v30.4s
 	WORD $0x4e31c5ef // fmaxnm v15.4s, v15.4s, v17.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -1485,30 +1565,38 @@ rowsDone44:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R3), (F16, F17)
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R3), (F16, F17)
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R3), (F16, F17)
-	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
-	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	FLDPQ 128(R3), (F16, F17)
-	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	FLDPQ 160(R3), (F16, F17)
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	FLDPQ 192(R3), (F16, F17)
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FLDPQ 224(R3), (F16, F17)
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R3), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R3), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R3), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R3), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 128(R3), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 144(R3), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 160(R3), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 176(R3), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
+	FMOVQ 192(R3), F30
+	WORD $0x4e3ed58c // fadd v12.4s, v12.4s, v30.4s
+	FMOVQ 208(R3), F30
+	WORD $0x4e3ed5ad // fadd v13.4s, v13.4s, v30.4s
+	FMOVQ 224(R3), F30
+	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
+	FMOVQ 240(R3), F30
+	WORD $0x4e3ed5ef // fadd v15.4s, v15.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -1564,65 +1652,77 @@ width24_4:
 
 rows45:
 	VLD1R (R3), [V24.S4]
-	FLDPQ 0(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 0(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c400 // fmaxnm v0.4s, v0.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 16(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c421 // fmaxnm v1.4s, v1.4s, v25.4s
-	FLDPQ 32(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 32(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c442 // fmaxnm v2.4s, v2.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 48(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c463 // fmaxnm v3.4s, v3.4s, v25.4s
-	FLDPQ 64(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 64(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c484 // fmaxnm v4.4s, v4.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 80(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c4a5 // fmaxnm v5.4s, v5.4s, v25.4s
-	FLDPQ 96(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 96(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c4c6 // fmaxnm v6.4s, v6.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 112(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c4e7 // fmaxnm v7.4s, v7.4s, v25.4s
-	FLDPQ 128(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 128(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c508 // fmaxnm v8.4s, v8.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 144(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c529 // fmaxnm v9.4s, v9.4s, v25.4s
-	FLDPQ 160(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 160(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c54a // fmaxnm v10.4s, v10.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 176(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c56b // fmaxnm v11.4s, v11.4s, v25.4s
-	FLDPQ 192(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 192(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c58c // fmaxnm v12.4s, v12.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 208(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c5ad // fmaxnm v13.4s, v13.4s, v25.4s
-	FLDPQ 224(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 224(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c5ce // fmaxnm v14.4s, v14.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 240(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c5ef // fmaxnm v15.4s, v15.4s, v25.4s
-	FLDPQ 256(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 256(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c610 // fmaxnm v16.4s, v16.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 272(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c631 // fmaxnm v17.4s, v17.4s, v25.4s
-	FLDPQ 288(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 288(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c652 // fmaxnm v18.4s, v18.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 304(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c673 // fmaxnm v19.4s, v19.4s, v25.4s
-	FLDPQ 320(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 320(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c694 // fmaxnm v20.4s, v20.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 336(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c6b5 // fmaxnm v21.4s, v21.4s, v25.4s
-	FLDPQ 352(R4), (F26, F27)
-	WORD $0x4e3ad719 // fadd v25.4s, v24.4s, v26.4s
+	FMOVQ 352(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c6d6 // fmaxnm v22.4s, v22.4s, v25.4s
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
+	FMOVQ 368(R4), F30
+	WORD $0x4e3ed719 // fadd v25.4s, v24.4s, v30.4s
 	WORD $0x4e39c6f7 // fmaxnm v23.4s, v23.4s, v25.4s
 	ADD R6, R4
 	ADD $4, R3
@@ -1634,42 +1734,54 @@ rowsDone46:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F24, F25)
-	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
-	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
-	FLDPQ 32(R3), (F24, F25)
-	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
-	WORD $0x4e39d463 // fadd v3.4s, v3.4s, v25.4s
-	FLDPQ 64(R3), (F24, F25)
-	WORD $0x4e38d484 // fadd v4.4s, v4.4s, v24.4s
-	WORD $0x4e39d4a5 // fadd v5.4s, v5.4s, v25.4s
-	FLDPQ 96(R3), (F24, F25)
-	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
-	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	FLDPQ 128(R3), (F24, F25)
-	WORD $0x4e38d508 // fadd v8.4s, v8.4s, v24.4s
-	WORD $0x4e39d529 // fadd v9.4s, v9.4s, v25.4s
-	FLDPQ 160(R3), (F24, F25)
-	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
-	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
-	FLDPQ 192(R3), (F24, F25)
-	WORD $0x4e38d58c // fadd v12.4s, v12.4s, v24.4s
-	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
-	FLDPQ 224(R3), (F24, F25)
-	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
-	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
-	FLDPQ 256(R3), (F24, F25)
-	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
-	FLDPQ 288(R3), (F24, F25)
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
-	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
-	FLDPQ 320(R3), (F24, F25)
-	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
-	FLDPQ 352(R3), (F24, F25)
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
+	FMOVQ 0(R3), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R3), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R3), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R3), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R3), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R3), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R3), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R3), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 128(R3), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 144(R3), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 160(R3), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 176(R3), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
+	FMOVQ 192(R3), F30
+	WORD $0x4e3ed58c // fadd v12.4s, v12.4s, v30.4s
+	FMOVQ 208(R3), F30
+	WORD $0x4e3ed5ad // fadd v13.4s, v13.4s, v30.4s
+	FMOVQ 224(R3), F30
+	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
+	FMOVQ 240(R3), F30
+	WORD $0x4e3ed5ef // fadd v15.4s, v15.4s, v30.4s
+	FMOVQ 256(R3), F30
+	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
+	FMOVQ 272(R3), F30
+	WORD $0x4e3ed631 // fadd v17.4s, v17.4s, v30.4s
+	FMOVQ 288(R3), F30
+	WORD $0x4e3ed652 // fadd v18.4s, v18.4s, v30.4s
+	FMOVQ 304(R3), F30
+	WORD $0x4e3ed673 // fadd v19.4s, v19.4s, v30.4s
+	FMOVQ 320(R3), F30
+	WORD $0x4e3ed694 // fadd v20.4s, v20.4s, v30.4s
+	FMOVQ 336(R3), F30
+	WORD $0x4e3ed6b5 // fadd v21.4s, v21.4s, v30.4s
+	FMOVQ 352(R3), F30
+	WORD $0x4e3ed6d6 // fadd v22.4s, v22.4s, v30.4s
+	FMOVQ 368(R3), F30
+	WORD $0x4e3ed6f7 // fadd v23.4s, v23.4s, v30.4s
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -1778,9 +1890,10 @@ width2_13:
 	FMOVQ 16(R8), F2
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
 	WORD $0x4e21c400 // fmaxnm v0.4s, v0.4s, v1.4s
 	ADD $32, R7
@@ -1797,9 +1910,10 @@ width3_12:
 	FMOVQ 32(R8), F3
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
 	FMOVQ 32(R9), F30
 	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
 	WORD $0x4e23c421 // fmaxnm v1.4s, v1.4s, v3.4s
@@ -1820,12 +1934,14 @@ width4_11:
 	FMOVQ 48(R8), F4
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FLDPQ 32(R9), (F5, F6)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
 	WORD $0x4e23c421 // fmaxnm v1.4s, v1.4s, v3.4s
 	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
 	WORD $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
@@ -1846,12 +1962,14 @@ width5_10:
 	FMOVQ 64(R8), F5
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F6, F7)
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	FLDPQ 32(R9), (F6, F7)
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
 	FMOVQ 64(R9), F30
 	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
 	WORD $0x4e24c421 // fmaxnm v1.4s, v1.4s, v4.4s
@@ -1876,15 +1994,18 @@ width6_9:
 	FMOVQ 80(R8), F6
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F7, F8)
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FLDPQ 32(R9), (F7, F8)
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FLDPQ 64(R9), (F7, F8)
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
 	WORD $0x4e24c421 // fmaxnm v1.4s, v1.4s, v4.4s
 	WORD $0x4e25c442 // fmaxnm v2.4s, v2.4s, v5.4s
 	WORD $0x4e26c463 // fmaxnm v3.4s, v3.4s, v6.4s
@@ -1910,18 +2031,22 @@ width8_8:
 	FMOVQ 112(R8), F8
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R9), (F9, F10)
-	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
-	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R9), (F9, F10)
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R9), (F9, F10)
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 96(R9), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 112(R9), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
 	WORD $0x4e25c421 // fmaxnm v1.4s, v1.4s, v5.4s
 	WORD $0x4e26c442 // fmaxnm v2.4s, v2.4s, v6.4s
 	WORD $0x4e27c463 // fmaxnm v3.4s, v3.4s, v7.4s
@@ -1953,24 +2078,30 @@ width12_7:
 	FMOVQ 176(R8), F12
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
-	FLDPQ 32(R9), (F13, F14)
-	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	WORD $0x4e2ed484 // fadd v4.4s, v4.4s, v14.4s
-	FLDPQ 64(R9), (F13, F14)
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	FLDPQ 96(R9), (F13, F14)
-	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	FLDPQ 128(R9), (F13, F14)
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	FLDPQ 160(R9), (F13, F14)
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 96(R9), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 112(R9), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 128(R9), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 144(R9), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 160(R9), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
+	FMOVQ 176(R9), F30
+	WORD $0x4e3ed58c // fadd v12.4s, v12.4s, v30.4s
 	WORD $0x4e27c421 // fmaxnm v1.4s, v1.4s, v7.4s
 	WORD $0x4e28c442 // fmaxnm v2.4s, v2.4s, v8.4s
 	WORD $0x4e29c463 // fmaxnm v3.4s, v3.4s, v9.4s
@@ -2010,30 +2141,38 @@ width16_6:
 	FMOVQ 240(R8), F16
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F17, F18)
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
-	FLDPQ 32(R9), (F17, F18)
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	FLDPQ 64(R9), (F17, F18)
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	FLDPQ 96(R9), (F17, F18)
-	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	FLDPQ 128(R9), (F17, F18)
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
-	FLDPQ 160(R9), (F17, F18)
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	FLDPQ 192(R9), (F17, F18)
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	FLDPQ 224(R9), (F17, F18)
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 96(R9), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 112(R9), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 128(R9), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 144(R9), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 160(R9), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
+	FMOVQ 176(R9), F30
+	WORD $0x4e3ed58c // fadd v12.4s, v12.4s, v30.4s
+	FMOVQ 192(R9), F30
+	WORD $0x4e3ed5ad // fadd v13.4s, v13.4s, v30.4s
+	FMOVQ 208(R9), F30
+	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
+	FMOVQ 224(R9), F30
+	WORD $0x4e3ed5ef // fadd v15.4s, v15.4s, v30.4s
+	FMOVQ 240(R9), F30
+	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
 	WORD $0x4e29c421 // fmaxnm v1.4s, v1.4s, v9.4s
 	WORD $0x4e2ac442 // fmaxnm v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bc463 // fmaxnm v3.4s, v3.4s, v11.4s
@@ -2116,9 +2255,10 @@ width2_23:
 	FMOVQ 16(R8), F2
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
 	FMOVQ 48(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -2156,9 +2296,10 @@ width3_22:
 	FMOVQ 32(R8), F3
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
 	FMOVQ 32(R9), F30
 	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
@@ -2207,12 +2348,14 @@ width4_21:
 	FMOVQ 48(R8), F4
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FLDPQ 32(R9), (F5, F6)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
 	FMOVQ 48(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -2268,12 +2411,14 @@ width5_20:
 	FMOVQ 64(R8), F5
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F6, F7)
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	FLDPQ 32(R9), (F6, F7)
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
 	FMOVQ 64(R9), F30
 	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
@@ -2340,15 +2485,18 @@ width6_19:
 	FMOVQ 80(R8), F6
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F7, F8)
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	FLDPQ 32(R9), (F7, F8)
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FLDPQ 64(R9), (F7, F8)
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
 	FMOVQ 48(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -2423,18 +2571,22 @@ width8_18:
 	FMOVQ 112(R8), F8
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	FLDPQ 32(R9), (F9, F10)
-	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
-	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
-	FLDPQ 64(R9), (F9, F10)
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	FLDPQ 96(R9), (F9, F10)
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 96(R9), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 112(R9), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
 	FMOVQ 48(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -2529,24 +2681,30 @@ width12_17:
 	FMOVQ 176(R8), F12
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
-	FLDPQ 32(R9), (F13, F14)
-	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	WORD $0x4e2ed484 // fadd v4.4s, v4.4s, v14.4s
-	FLDPQ 64(R9), (F13, F14)
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	FLDPQ 96(R9), (F13, F14)
-	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	FLDPQ 128(R9), (F13, F14)
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	FLDPQ 160(R9), (F13, F14)
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 96(R9), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 112(R9), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 128(R9), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 144(R9), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 160(R9), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
+	FMOVQ 176(R9), F30
+	WORD $0x4e3ed58c // fadd v12.4s, v12.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
 	FMOVQ 48(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -2677,30 +2835,38 @@ width16_16:
 	FMOVQ 240(R8), F16
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F17, F18)
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
-	FLDPQ 32(R9), (F17, F18)
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	FLDPQ 64(R9), (F17, F18)
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	FLDPQ 96(R9), (F17, F18)
-	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	FLDPQ 128(R9), (F17, F18)
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
-	FLDPQ 160(R9), (F17, F18)
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	FLDPQ 192(R9), (F17, F18)
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	FLDPQ 224(R9), (F17, F18)
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 16(R9), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 32(R9), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
+	FMOVQ 48(R9), F30
+	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
+	FMOVQ 64(R9), F30
+	WORD $0x4e3ed4a5 // fadd v5.4s, v5.4s, v30.4s
+	FMOVQ 80(R9), F30
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	FMOVQ 96(R9), F30
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	FMOVQ 112(R9), F30
+	WORD $0x4e3ed508 // fadd v8.4s, v8.4s, v30.4s
+	FMOVQ 128(R9), F30
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	FMOVQ 144(R9), F30
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	FMOVQ 160(R9), F30
+	WORD $0x4e3ed56b // fadd v11.4s, v11.4s, v30.4s
+	FMOVQ 176(R9), F30
+	WORD $0x4e3ed58c // fadd v12.4s, v12.4s, v30.4s
+	FMOVQ 192(R9), F30
+	WORD $0x4e3ed5ad // fadd v13.4s, v13.4s, v30.4s
+	FMOVQ 208(R9), F30
+	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
+	FMOVQ 224(R9), F30
+	WORD $0x4e3ed5ef // fadd v15.4s, v15.4s, v30.4s
+	FMOVQ 240(R9), F30
+	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
 	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
 	FMOVQ 48(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -2996,27 +3162,31 @@ width2_13:
 
 rows18:
 	VLD1R (R5), [V10.S4]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.S4, V10.S4, V2.S4
-	VFMLA V13.S4, V10.S4, V3.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V10.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V10.S4, V3.S4
 	ADD R8, R6
 	ADD $4, R5, R16
 	VLD1R (R16), [V10.S4]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.S4, V10.S4, V4.S4
-	VFMLA V13.S4, V10.S4, V5.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V10.S4, V4.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V10.S4, V5.S4
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V10.S4]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.S4, V10.S4, V6.S4
-	VFMLA V13.S4, V10.S4, V7.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V10.S4, V6.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V10.S4, V7.S4
 	ADD R8, R6
 	ADD $12, R5, R16
 	VLD1R (R16), [V10.S4]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.S4, V10.S4, V8.S4
-	VFMLA V13.S4, V10.S4, V9.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V10.S4, V8.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V10.S4, V9.S4
 	ADD R8, R6
 	ADD $16, R5
 	SUB $4, R7
@@ -3029,9 +3199,10 @@ rowsDone19:
 
 rows20:
 	VLD1R (R5), [V10.S4]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.S4, V10.S4, V2.S4
-	VFMLA V13.S4, V10.S4, V3.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V10.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V10.S4, V3.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -3065,9 +3236,10 @@ rowsDone21:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -3103,33 +3275,37 @@ width3_12:
 
 rows22:
 	VLD1R (R5), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V17.S4, V14.S4, V3.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V3.S4
 	FMOVQ 32(R6), F30
 	VFMLA V30.S4, V14.S4, V4.S4
 	ADD R8, R6
 	ADD $4, R5, R16
 	VLD1R (R16), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V5.S4
-	VFMLA V17.S4, V14.S4, V6.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V5.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V6.S4
 	FMOVQ 32(R6), F30
 	VFMLA V30.S4, V14.S4, V7.S4
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V8.S4
-	VFMLA V17.S4, V14.S4, V9.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V8.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V9.S4
 	FMOVQ 32(R6), F30
 	VFMLA V30.S4, V14.S4, V10.S4
 	ADD R8, R6
 	ADD $12, R5, R16
 	VLD1R (R16), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V11.S4
-	VFMLA V17.S4, V14.S4, V12.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V11.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V12.S4
 	FMOVQ 32(R6), F30
 	VFMLA V30.S4, V14.S4, V13.S4
 	ADD R8, R6
@@ -3144,9 +3320,10 @@ rowsDone23:
 
 rows24:
 	VLD1R (R5), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V17.S4, V14.S4, V3.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V3.S4
 	FMOVQ 32(R6), F30
 	VFMLA V30.S4, V14.S4, V4.S4
 	ADD R8, R6
@@ -3191,9 +3368,10 @@ rowsDone25:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
 	FMOVQ 32(R7), F30
 	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
 	MOVD R3, R8
@@ -3237,39 +3415,47 @@ width4_11:
 
 rows26:
 	VLD1R (R5), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V2.S4
-	VFMLA V21.S4, V18.S4, V3.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V4.S4
-	VFMLA V21.S4, V18.S4, V5.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V5.S4
 	ADD R8, R6
 	ADD $4, R5, R16
 	VLD1R (R16), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V6.S4
-	VFMLA V21.S4, V18.S4, V7.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V8.S4
-	VFMLA V21.S4, V18.S4, V9.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V6.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V7.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V8.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V9.S4
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V10.S4
-	VFMLA V21.S4, V18.S4, V11.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V12.S4
-	VFMLA V21.S4, V18.S4, V13.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V10.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V11.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V12.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V13.S4
 	ADD R8, R6
 	ADD $12, R5, R16
 	VLD1R (R16), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V14.S4
-	VFMLA V21.S4, V18.S4, V15.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V16.S4
-	VFMLA V21.S4, V18.S4, V17.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V14.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V15.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V16.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V17.S4
 	ADD R8, R6
 	ADD $16, R5
 	SUB $4, R7
@@ -3282,12 +3468,14 @@ rowsDone27:
 
 rows28:
 	VLD1R (R5), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V2.S4
-	VFMLA V21.S4, V18.S4, V3.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V4.S4
-	VFMLA V21.S4, V18.S4, V5.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V5.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -3339,12 +3527,14 @@ rowsDone29:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F20, F21)
-	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
-	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
-	FLDPQ 32(R7), (F20, F21)
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -3382,23 +3572,27 @@ width5_10:
 
 rows30:
 	VLD1R (R5), [V12.S4]
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.S4, V12.S4, V2.S4
-	VFMLA V15.S4, V12.S4, V3.S4
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.S4, V12.S4, V4.S4
-	VFMLA V15.S4, V12.S4, V5.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V12.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V12.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V12.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V12.S4, V5.S4
 	FMOVQ 64(R6), F30
 	VFMLA V30.S4, V12.S4, V6.S4
 	ADD R8, R6
 	ADD $4, R5, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.S4, V12.S4, V7.S4
-	VFMLA V15.S4, V12.S4, V8.S4
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.S4, V12.S4, V9.S4
-	VFMLA V15.S4, V12.S4, V10.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V12.S4, V7.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V12.S4, V8.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V12.S4, V9.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V12.S4, V10.S4
 	FMOVQ 64(R6), F30
 	VFMLA V30.S4, V12.S4, V11.S4
 	ADD R8, R6
@@ -3413,12 +3607,14 @@ rowsDone31:
 
 rows32:
 	VLD1R (R5), [V12.S4]
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.S4, V12.S4, V2.S4
-	VFMLA V15.S4, V12.S4, V3.S4
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.S4, V12.S4, V4.S4
-	VFMLA V15.S4, V12.S4, V5.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V12.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V12.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V12.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V12.S4, V5.S4
 	FMOVQ 64(R6), F30
 	VFMLA V30.S4, V12.S4, V6.S4
 	ADD R8, R6
@@ -3471,12 +3667,14 @@ rowsDone33:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F14, F15)
-	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
-	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
-	FLDPQ 32(R7), (F14, F15)
-	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
 	FMOVQ 64(R7), F30
 	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
 	MOVD R3, R8
@@ -3520,27 +3718,33 @@ width6_9:
 
 rows34:
 	VLD1R (R5), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V17.S4, V14.S4, V3.S4
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V4.S4
-	VFMLA V17.S4, V14.S4, V5.S4
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V6.S4
-	VFMLA V17.S4, V14.S4, V7.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V14.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V14.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V14.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V14.S4, V7.S4
 	ADD R8, R6
 	ADD $4, R5, R16
 	VLD1R (R16), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V8.S4
-	VFMLA V17.S4, V14.S4, V9.S4
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V10.S4
-	VFMLA V17.S4, V14.S4, V11.S4
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V12.S4
-	VFMLA V17.S4, V14.S4, V13.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V8.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V9.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V14.S4, V10.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V14.S4, V11.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V14.S4, V12.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V14.S4, V13.S4
 	ADD R8, R6
 	ADD $8, R5
 	SUB $2, R7
@@ -3553,15 +3757,18 @@ rowsDone35:
 
 rows36:
 	VLD1R (R5), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V17.S4, V14.S4, V3.S4
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V4.S4
-	VFMLA V17.S4, V14.S4, V5.S4
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V6.S4
-	VFMLA V17.S4, V14.S4, V7.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V14.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V14.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V14.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V14.S4, V7.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -3619,15 +3826,18 @@ rowsDone37:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -3675,33 +3885,41 @@ width8_8:
 
 rows38:
 	VLD1R (R5), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V2.S4
-	VFMLA V21.S4, V18.S4, V3.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V4.S4
-	VFMLA V21.S4, V18.S4, V5.S4
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V6.S4
-	VFMLA V21.S4, V18.S4, V7.S4
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V8.S4
-	VFMLA V21.S4, V18.S4, V9.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V18.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V18.S4, V7.S4
+	FMOVQ 96(R6), F30
+	VFMLA V30.S4, V18.S4, V8.S4
+	FMOVQ 112(R6), F30
+	VFMLA V30.S4, V18.S4, V9.S4
 	ADD R8, R6
 	ADD $4, R5, R16
 	VLD1R (R16), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V10.S4
-	VFMLA V21.S4, V18.S4, V11.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V12.S4
-	VFMLA V21.S4, V18.S4, V13.S4
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V14.S4
-	VFMLA V21.S4, V18.S4, V15.S4
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V16.S4
-	VFMLA V21.S4, V18.S4, V17.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V10.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V11.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V12.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V13.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V18.S4, V14.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V18.S4, V15.S4
+	FMOVQ 96(R6), F30
+	VFMLA V30.S4, V18.S4, V16.S4
+	FMOVQ 112(R6), F30
+	VFMLA V30.S4, V18.S4, V17.S4
 	ADD R8, R6
 	ADD $8, R5
 	SUB $2, R7
@@ -3714,18 +3932,22 @@ rowsDone39:
 
 rows40:
 	VLD1R (R5), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V2.S4
-	VFMLA V21.S4, V18.S4, V3.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V4.S4
-	VFMLA V21.S4, V18.S4, V5.S4
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V6.S4
-	VFMLA V21.S4, V18.S4, V7.S4
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V8.S4
-	VFMLA V21.S4, V18.S4, V9.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V18.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V18.S4, V7.S4
+	FMOVQ 96(R6), F30
+	VFMLA V30.S4, V18.S4, V8.S4
+	FMOVQ 112(R6), F30
+	VFMLA V30.S4, V18.S4, V9.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -3797,18 +4019,22 @@ rowsDone41:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F20, F21)
-	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
-	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
-	FLDPQ 32(R7), (F20, F21)
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
-	FLDPQ 64(R7), (F20, F21)
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
-	FLDPQ 96(R7), (F20, F21)
-	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
-	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -3854,24 +4080,30 @@ width12_7:
 
 rows42:
 	VLD1R (R5), [V14.S4]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V17.S4, V14.S4, V3.S4
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V4.S4
-	VFMLA V17.S4, V14.S4, V5.S4
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V6.S4
-	VFMLA V17.S4, V14.S4, V7.S4
-	FLDPQ 96(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V8.S4
-	VFMLA V17.S4, V14.S4, V9.S4
-	FLDPQ 128(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V10.S4
-	VFMLA V17.S4, V14.S4, V11.S4
-	FLDPQ 160(R6), (F16, F17)
-	VFMLA V16.S4, V14.S4, V12.S4
-	VFMLA V17.S4, V14.S4, V13.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V14.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V14.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V14.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V14.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V14.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V14.S4, V7.S4
+	FMOVQ 96(R6), F30
+	VFMLA V30.S4, V14.S4, V8.S4
+	FMOVQ 112(R6), F30
+	VFMLA V30.S4, V14.S4, V9.S4
+	FMOVQ 128(R6), F30
+	VFMLA V30.S4, V14.S4, V10.S4
+	FMOVQ 144(R6), F30
+	VFMLA V30.S4, V14.S4, V11.S4
+	FMOVQ 160(R6), F30
+	VFMLA V30.S4, V14.S4, V12.S4
+	FMOVQ 176(R6), F30
+	VFMLA V30.S4, V14.S4, V13.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -3959,24 +4191,30 @@ rowsDone43:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	FLDPQ 96(R7), (F16, F17)
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	FLDPQ 128(R7), (F16, F17)
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	FLDPQ 160(R7), (F16, F17)
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	FMOVQ 128(R7), F30
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	FMOVQ 144(R7), F30
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	FMOVQ 160(R7), F30
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	FMOVQ 176(R7), F30
+	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -4034,30 +4272,38 @@ width16_6:
 
 rows44:
 	VLD1R (R5), [V18.S4]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V2.S4
-	VFMLA V21.S4, V18.S4, V3.S4
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V4.S4
-	VFMLA V21.S4, V18.S4, V5.S4
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V6.S4
-	VFMLA V21.S4, V18.S4, V7.S4
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V8.S4
-	VFMLA V21.S4, V18.S4, V9.S4
-	FLDPQ 128(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V10.S4
-	VFMLA V21.S4, V18.S4, V11.S4
-	FLDPQ 160(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V12.S4
-	VFMLA V21.S4, V18.S4, V13.S4
-	FLDPQ 192(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V14.S4
-	VFMLA V21.S4, V18.S4, V15.S4
-	FLDPQ 224(R6), (F20, F21)
-	VFMLA V20.S4, V18.S4, V16.S4
-	VFMLA V21.S4, V18.S4, V17.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V18.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V18.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V18.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V18.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V18.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V18.S4, V7.S4
+	FMOVQ 96(R6), F30
+	VFMLA V30.S4, V18.S4, V8.S4
+	FMOVQ 112(R6), F30
+	VFMLA V30.S4, V18.S4, V9.S4
+	FMOVQ 128(R6), F30
+	VFMLA V30.S4, V18.S4, V10.S4
+	FMOVQ 144(R6), F30
+	VFMLA V30.S4, V18.S4, V11.S4
+	FMOVQ 160(R6), F30
+	VFMLA V30.S4, V18.S4, V12.S4
+	FMOVQ 176(R6), F30
+	VFMLA V30.S4, V18.S4, V13.S4
+	FMOVQ 192(R6), F30
+	VFMLA V30.S4, V18.S4, V14.S4
+	FMOVQ 208(R6), F30
+	VFMLA V30.S4, V18.S4, V15.S4
+	FMOVQ 224(R6), F30
+	VFMLA V30.S4, V18.S4, V16.S4
+	FMOVQ 240(R6), F30
+	VFMLA V30.S4, V18.S4, V17.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -4169,30 +4415,38 @@ rowsDone45:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F20, F21)
-	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
-	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
-	FLDPQ 32(R7), (F20, F21)
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
-	FLDPQ 64(R7), (F20, F21)
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
-	FLDPQ 96(R7), (F20, F21)
-	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
-	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
-	FLDPQ 128(R7), (F20, F21)
-	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
-	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
-	FLDPQ 160(R7), (F20, F21)
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
-	FLDPQ 192(R7), (F20, F21)
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	FLDPQ 224(R7), (F20, F21)
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	FMOVQ 128(R7), F30
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	FMOVQ 144(R7), F30
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	FMOVQ 160(R7), F30
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	FMOVQ 176(R7), F30
+	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
+	FMOVQ 192(R7), F30
+	WORD $0x6e3eddce // fmul v14.4s, v14.4s, v30.4s
+	FMOVQ 208(R7), F30
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	FMOVQ 224(R7), F30
+	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
+	FMOVQ 240(R7), F30
+	WORD $0x6e3ede31 // fmul v17.4s, v17.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -4266,42 +4520,54 @@ width24_5:
 
 rows46:
 	VLD1R (R5), [V26.S4]
-	FLDPQ 0(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V2.S4
-	VFMLA V29.S4, V26.S4, V3.S4
-	FLDPQ 32(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V4.S4
-	VFMLA V29.S4, V26.S4, V5.S4
-	FLDPQ 64(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V6.S4
-	VFMLA V29.S4, V26.S4, V7.S4
-	FLDPQ 96(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V8.S4
-	VFMLA V29.S4, V26.S4, V9.S4
-	FLDPQ 128(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V10.S4
-	VFMLA V29.S4, V26.S4, V11.S4
-	FLDPQ 160(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V12.S4
-	VFMLA V29.S4, V26.S4, V13.S4
-	FLDPQ 192(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V14.S4
-	VFMLA V29.S4, V26.S4, V15.S4
-	FLDPQ 224(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V16.S4
-	VFMLA V29.S4, V26.S4, V17.S4
-	FLDPQ 256(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V18.S4
-	VFMLA V29.S4, V26.S4, V19.S4
-	FLDPQ 288(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V20.S4
-	VFMLA V29.S4, V26.S4, V21.S4
-	FLDPQ 320(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V22.S4
-	VFMLA V29.S4, V26.S4, V23.S4
-	FLDPQ 352(R6), (F28, F29)
-	VFMLA V28.S4, V26.S4, V24.S4
-	VFMLA V29.S4, V26.S4, V25.S4
+	FMOVQ 0(R6), F30
+	VFMLA V30.S4, V26.S4, V2.S4
+	FMOVQ 16(R6), F30
+	VFMLA V30.S4, V26.S4, V3.S4
+	FMOVQ 32(R6), F30
+	VFMLA V30.S4, V26.S4, V4.S4
+	FMOVQ 48(R6), F30
+	VFMLA V30.S4, V26.S4, V5.S4
+	FMOVQ 64(R6), F30
+	VFMLA V30.S4, V26.S4, V6.S4
+	FMOVQ 80(R6), F30
+	VFMLA V30.S4, V26.S4, V7.S4
+	FMOVQ 96(R6), F30
+	VFMLA V30.S4, V26.S4, V8.S4
+	FMOVQ 112(R6), F30
+	VFMLA V30.S4, V26.S4, V9.S4
+	FMOVQ 128(R6), F30
+	VFMLA V30.S4, V26.S4, V10.S4
+	FMOVQ 144(R6), F30
+	VFMLA V30.S4, V26.S4, V11.S4
+	FMOVQ 160(R6), F30
+	VFMLA V30.S4, V26.S4, V12.S4
+	FMOVQ 176(R6), F30
+	VFMLA V30.S4, V26.S4, V13.S4
+	FMOVQ 192(R6), F30
+	VFMLA V30.S4, V26.S4, V14.S4
+	FMOVQ 208(R6), F30
+	VFMLA V30.S4, V26.S4, V15.S4
+	FMOVQ 224(R6), F30
+	VFMLA V30.S4, V26.S4, V16.S4
+	FMOVQ 240(R6), F30
+	VFMLA V30.S4, V26.S4, V17.S4
+	FMOVQ 256(R6), F30
+	VFMLA V30.S4, V26.S4, V18.S4
+	FMOVQ 272(R6), F30
+	VFMLA V30.S4, V26.S4, V19.S4
+	FMOVQ 288(R6), F30
+	VFMLA V30.S4, V26.S4, V20.S4
+	FMOVQ 304(R6), F30
+	VFMLA V30.S4, V26.S4, V21.S4
+	FMOVQ 320(R6), F30
+	VFMLA V30.S4, V26.S4, V22.S4
+	FMOVQ 336(R6), F30
+	VFMLA V30.S4, V26.S4, V23.S4
+	FMOVQ 352(R6), F30
+	VFMLA V30.S4, V26.S4, V24.S4
+	FMOVQ 368(R6), F30
+	VFMLA V30.S4, V26.S4, V25.S4
 	ADD R8, R6
 	ADD $4, R5
 	SUB $1, R7
@@ -4461,42 +4727,54 @@ rowsDone47:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F28, F29)
-	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	FLDPQ 32(R7), (F28, F29)
-	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
-	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
-	FLDPQ 64(R7), (F28, F29)
-	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
-	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
-	FLDPQ 96(R7), (F28, F29)
-	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
-	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
-	FLDPQ 128(R7), (F28, F29)
-	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
-	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
-	FLDPQ 160(R7), (F28, F29)
-	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
-	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
-	FLDPQ 192(R7), (F28, F29)
-	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	FLDPQ 224(R7), (F28, F29)
-	WORD $0x6e3cde10 // fmul v16.4s, v16.4s, v28.4s
-	WORD $0x6e3dde31 // fmul v17.4s, v17.4s, v29.4s
-	FLDPQ 256(R7), (F28, F29)
-	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
-	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
-	FLDPQ 288(R7), (F28, F29)
-	WORD $0x6e3cde94 // fmul v20.4s, v20.4s, v28.4s
-	WORD $0x6e3ddeb5 // fmul v21.4s, v21.4s, v29.4s
-	FLDPQ 320(R7), (F28, F29)
-	WORD $0x6e3cded6 // fmul v22.4s, v22.4s, v28.4s
-	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
-	FLDPQ 352(R7), (F28, F29)
-	WORD $0x6e3cdf18 // fmul v24.4s, v24.4s, v28.4s
-	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	FMOVQ 128(R7), F30
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	FMOVQ 144(R7), F30
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	FMOVQ 160(R7), F30
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	FMOVQ 176(R7), F30
+	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
+	FMOVQ 192(R7), F30
+	WORD $0x6e3eddce // fmul v14.4s, v14.4s, v30.4s
+	FMOVQ 208(R7), F30
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	FMOVQ 224(R7), F30
+	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
+	FMOVQ 240(R7), F30
+	WORD $0x6e3ede31 // fmul v17.4s, v17.4s, v30.4s
+	FMOVQ 256(R7), F30
+	WORD $0x6e3ede52 // fmul v18.4s, v18.4s, v30.4s
+	FMOVQ 272(R7), F30
+	WORD $0x6e3ede73 // fmul v19.4s, v19.4s, v30.4s
+	FMOVQ 288(R7), F30
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	FMOVQ 304(R7), F30
+	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
+	FMOVQ 320(R7), F30
+	WORD $0x6e3eded6 // fmul v22.4s, v22.4s, v30.4s
+	FMOVQ 336(R7), F30
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
+	FMOVQ 352(R7), F30
+	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
+	FMOVQ 368(R7), F30
+	WORD $0x6e3edf39 // fmul v25.4s, v25.4s, v30.4s
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -4759,27 +5037,31 @@ width2_13:
 
 rows18:
 	VLD1R (R6), [V8.S4]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.S4, V8.S4, V0.S4
-	VFMLA V11.S4, V8.S4, V1.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V8.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V8.S4, V1.S4
 	ADD R9, R7
 	ADD $4, R6, R16
 	VLD1R (R16), [V8.S4]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.S4, V8.S4, V2.S4
-	VFMLA V11.S4, V8.S4, V3.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V8.S4, V2.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V8.S4, V3.S4
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V8.S4]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.S4, V8.S4, V4.S4
-	VFMLA V11.S4, V8.S4, V5.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V8.S4, V4.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V8.S4, V5.S4
 	ADD R9, R7
 	ADD $12, R6, R16
 	VLD1R (R16), [V8.S4]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.S4, V8.S4, V6.S4
-	VFMLA V11.S4, V8.S4, V7.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V8.S4, V6.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V8.S4, V7.S4
 	ADD R9, R7
 	ADD $16, R6
 	SUB $4, R8
@@ -4792,9 +5074,10 @@ rowsDone19:
 
 rows20:
 	VLD1R (R6), [V8.S4]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.S4, V8.S4, V0.S4
-	VFMLA V11.S4, V8.S4, V1.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V8.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V8.S4, V1.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -4814,9 +5097,10 @@ rowsDone21:
 	FMOVQ F1, 16(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F8, F9)
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -4850,33 +5134,37 @@ width3_12:
 
 rows22:
 	VLD1R (R6), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V0.S4
-	VFMLA V15.S4, V12.S4, V1.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V1.S4
 	FMOVQ 32(R7), F30
 	VFMLA V30.S4, V12.S4, V2.S4
 	ADD R9, R7
 	ADD $4, R6, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V3.S4
-	VFMLA V15.S4, V12.S4, V4.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V3.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V4.S4
 	FMOVQ 32(R7), F30
 	VFMLA V30.S4, V12.S4, V5.S4
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V6.S4
-	VFMLA V15.S4, V12.S4, V7.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V6.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V7.S4
 	FMOVQ 32(R7), F30
 	VFMLA V30.S4, V12.S4, V8.S4
 	ADD R9, R7
 	ADD $12, R6, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V9.S4
-	VFMLA V15.S4, V12.S4, V10.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V9.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V10.S4
 	FMOVQ 32(R7), F30
 	VFMLA V30.S4, V12.S4, V11.S4
 	ADD R9, R7
@@ -4891,9 +5179,10 @@ rowsDone23:
 
 rows24:
 	VLD1R (R6), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V0.S4
-	VFMLA V15.S4, V12.S4, V1.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V1.S4
 	FMOVQ 32(R7), F30
 	VFMLA V30.S4, V12.S4, V2.S4
 	ADD R9, R7
@@ -4919,9 +5208,10 @@ rowsDone25:
 	FMOVQ F2, 32(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
 	FMOVQ 32(R7), F30
 	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
 	MOVD R3, R8
@@ -4962,39 +5252,47 @@ width4_11:
 
 rows26:
 	VLD1R (R6), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V0.S4
-	VFMLA V19.S4, V16.S4, V1.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V2.S4
-	VFMLA V19.S4, V16.S4, V3.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V3.S4
 	ADD R9, R7
 	ADD $4, R6, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V4.S4
-	VFMLA V19.S4, V16.S4, V5.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V6.S4
-	VFMLA V19.S4, V16.S4, V7.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V4.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V5.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V6.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V7.S4
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V8.S4
-	VFMLA V19.S4, V16.S4, V9.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V10.S4
-	VFMLA V19.S4, V16.S4, V11.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V8.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V9.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V10.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V11.S4
 	ADD R9, R7
 	ADD $12, R6, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V12.S4
-	VFMLA V19.S4, V16.S4, V13.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V14.S4
-	VFMLA V19.S4, V16.S4, V15.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V12.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V13.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V14.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V15.S4
 	ADD R9, R7
 	ADD $16, R6
 	SUB $4, R8
@@ -5007,12 +5305,14 @@ rowsDone27:
 
 rows28:
 	VLD1R (R6), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V0.S4
-	VFMLA V19.S4, V16.S4, V1.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V2.S4
-	VFMLA V19.S4, V16.S4, V3.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V3.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -5040,12 +5340,14 @@ rowsDone29:
 	FMOVQ F3, 48(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
-	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -5079,23 +5381,27 @@ width5_10:
 
 rows30:
 	VLD1R (R6), [V10.S4]
-	FLDPQ 0(R7), (F12, F13)
-	VFMLA V12.S4, V10.S4, V0.S4
-	VFMLA V13.S4, V10.S4, V1.S4
-	FLDPQ 32(R7), (F12, F13)
-	VFMLA V12.S4, V10.S4, V2.S4
-	VFMLA V13.S4, V10.S4, V3.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V10.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V10.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V10.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V10.S4, V3.S4
 	FMOVQ 64(R7), F30
 	VFMLA V30.S4, V10.S4, V4.S4
 	ADD R9, R7
 	ADD $4, R6, R16
 	VLD1R (R16), [V10.S4]
-	FLDPQ 0(R7), (F12, F13)
-	VFMLA V12.S4, V10.S4, V5.S4
-	VFMLA V13.S4, V10.S4, V6.S4
-	FLDPQ 32(R7), (F12, F13)
-	VFMLA V12.S4, V10.S4, V7.S4
-	VFMLA V13.S4, V10.S4, V8.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V10.S4, V5.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V10.S4, V6.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V10.S4, V7.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V10.S4, V8.S4
 	FMOVQ 64(R7), F30
 	VFMLA V30.S4, V10.S4, V9.S4
 	ADD R9, R7
@@ -5110,12 +5416,14 @@ rowsDone31:
 
 rows32:
 	VLD1R (R6), [V10.S4]
-	FLDPQ 0(R7), (F12, F13)
-	VFMLA V12.S4, V10.S4, V0.S4
-	VFMLA V13.S4, V10.S4, V1.S4
-	FLDPQ 32(R7), (F12, F13)
-	VFMLA V12.S4, V10.S4, V2.S4
-	VFMLA V13.S4, V10.S4, V3.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V10.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V10.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V10.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V10.S4, V3.S4
 	FMOVQ 64(R7), F30
 	VFMLA V30.S4, V10.S4, V4.S4
 	ADD R9, R7
@@ -5139,12 +5447,14 @@ rowsDone33:
 	FMOVQ F4, 64(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F10, F11)
-	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
-	FLDPQ 32(R7), (F10, F11)
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
 	FMOVQ 64(R7), F30
 	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
 	MOVD R3, R8
@@ -5183,27 +5493,33 @@ width6_9:
 
 rows34:
 	VLD1R (R6), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V0.S4
-	VFMLA V15.S4, V12.S4, V1.S4
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V2.S4
-	VFMLA V15.S4, V12.S4, V3.S4
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V4.S4
-	VFMLA V15.S4, V12.S4, V5.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V12.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V12.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V12.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V12.S4, V5.S4
 	ADD R9, R7
 	ADD $4, R6, R16
 	VLD1R (R16), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V6.S4
-	VFMLA V15.S4, V12.S4, V7.S4
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V8.S4
-	VFMLA V15.S4, V12.S4, V9.S4
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V10.S4
-	VFMLA V15.S4, V12.S4, V11.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V6.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V7.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V12.S4, V8.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V12.S4, V9.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V12.S4, V10.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V12.S4, V11.S4
 	ADD R9, R7
 	ADD $8, R6
 	SUB $2, R8
@@ -5216,15 +5532,18 @@ rowsDone35:
 
 rows36:
 	VLD1R (R6), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V0.S4
-	VFMLA V15.S4, V12.S4, V1.S4
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V2.S4
-	VFMLA V15.S4, V12.S4, V3.S4
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V4.S4
-	VFMLA V15.S4, V12.S4, V5.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V12.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V12.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V12.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V12.S4, V5.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -5248,15 +5567,18 @@ rowsDone37:
 	FMOVQ F5, 80(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R7), (F12, F13)
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R7), (F12, F13)
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -5298,33 +5620,41 @@ width8_8:
 
 rows38:
 	VLD1R (R6), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V0.S4
-	VFMLA V19.S4, V16.S4, V1.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V2.S4
-	VFMLA V19.S4, V16.S4, V3.S4
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V4.S4
-	VFMLA V19.S4, V16.S4, V5.S4
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V6.S4
-	VFMLA V19.S4, V16.S4, V7.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V16.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V16.S4, V5.S4
+	FMOVQ 96(R7), F30
+	VFMLA V30.S4, V16.S4, V6.S4
+	FMOVQ 112(R7), F30
+	VFMLA V30.S4, V16.S4, V7.S4
 	ADD R9, R7
 	ADD $4, R6, R16
 	VLD1R (R16), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V8.S4
-	VFMLA V19.S4, V16.S4, V9.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V10.S4
-	VFMLA V19.S4, V16.S4, V11.S4
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V12.S4
-	VFMLA V19.S4, V16.S4, V13.S4
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V14.S4
-	VFMLA V19.S4, V16.S4, V15.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V8.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V9.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V10.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V11.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V16.S4, V12.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V16.S4, V13.S4
+	FMOVQ 96(R7), F30
+	VFMLA V30.S4, V16.S4, V14.S4
+	FMOVQ 112(R7), F30
+	VFMLA V30.S4, V16.S4, V15.S4
 	ADD R9, R7
 	ADD $8, R6
 	SUB $2, R8
@@ -5337,18 +5667,22 @@ rowsDone39:
 
 rows40:
 	VLD1R (R6), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V0.S4
-	VFMLA V19.S4, V16.S4, V1.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V2.S4
-	VFMLA V19.S4, V16.S4, V3.S4
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V4.S4
-	VFMLA V19.S4, V16.S4, V5.S4
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V6.S4
-	VFMLA V19.S4, V16.S4, V7.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V16.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V16.S4, V5.S4
+	FMOVQ 96(R7), F30
+	VFMLA V30.S4, V16.S4, V6.S4
+	FMOVQ 112(R7), F30
+	VFMLA V30.S4, V16.S4, V7.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -5376,18 +5710,22 @@ rowsDone41:
 	FMOVQ F7, 112(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
-	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R7), (F16, F17)
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -5425,24 +5763,30 @@ width12_7:
 
 rows42:
 	VLD1R (R6), [V12.S4]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V0.S4
-	VFMLA V15.S4, V12.S4, V1.S4
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V2.S4
-	VFMLA V15.S4, V12.S4, V3.S4
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V4.S4
-	VFMLA V15.S4, V12.S4, V5.S4
-	FLDPQ 96(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V6.S4
-	VFMLA V15.S4, V12.S4, V7.S4
-	FLDPQ 128(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V8.S4
-	VFMLA V15.S4, V12.S4, V9.S4
-	FLDPQ 160(R7), (F14, F15)
-	VFMLA V14.S4, V12.S4, V10.S4
-	VFMLA V15.S4, V12.S4, V11.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V12.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V12.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V12.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V12.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V12.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V12.S4, V5.S4
+	FMOVQ 96(R7), F30
+	VFMLA V30.S4, V12.S4, V6.S4
+	FMOVQ 112(R7), F30
+	VFMLA V30.S4, V12.S4, V7.S4
+	FMOVQ 128(R7), F30
+	VFMLA V30.S4, V12.S4, V8.S4
+	FMOVQ 144(R7), F30
+	VFMLA V30.S4, V12.S4, V9.S4
+	FMOVQ 160(R7), F30
+	VFMLA V30.S4, V12.S4, V10.S4
+	FMOVQ 176(R7), F30
+	VFMLA V30.S4, V12.S4, V11.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -5466,24 +5810,30 @@ rowsDone43:
 	FMOVQ F11, 176(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	FLDPQ 32(R7), (F12, F13)
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	FLDPQ 64(R7), (F12, F13)
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	FLDPQ 96(R7), (F12, F13)
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	FLDPQ 128(R7), (F12, F13)
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	FLDPQ 160(R7), (F12, F13)
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 128(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 144(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	FMOVQ 160(R7), F30
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	FMOVQ 176(R7), F30
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -5529,30 +5879,38 @@ width16_6:
 
 rows44:
 	VLD1R (R6), [V16.S4]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V0.S4
-	VFMLA V19.S4, V16.S4, V1.S4
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V2.S4
-	VFMLA V19.S4, V16.S4, V3.S4
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V4.S4
-	VFMLA V19.S4, V16.S4, V5.S4
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V6.S4
-	VFMLA V19.S4, V16.S4, V7.S4
-	FLDPQ 128(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V8.S4
-	VFMLA V19.S4, V16.S4, V9.S4
-	FLDPQ 160(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V10.S4
-	VFMLA V19.S4, V16.S4, V11.S4
-	FLDPQ 192(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V12.S4
-	VFMLA V19.S4, V16.S4, V13.S4
-	FLDPQ 224(R7), (F18, F19)
-	VFMLA V18.S4, V16.S4, V14.S4
-	VFMLA V19.S4, V16.S4, V15.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V16.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V16.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V16.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V16.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V16.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V16.S4, V5.S4
+	FMOVQ 96(R7), F30
+	VFMLA V30.S4, V16.S4, V6.S4
+	FMOVQ 112(R7), F30
+	VFMLA V30.S4, V16.S4, V7.S4
+	FMOVQ 128(R7), F30
+	VFMLA V30.S4, V16.S4, V8.S4
+	FMOVQ 144(R7), F30
+	VFMLA V30.S4, V16.S4, V9.S4
+	FMOVQ 160(R7), F30
+	VFMLA V30.S4, V16.S4, V10.S4
+	FMOVQ 176(R7), F30
+	VFMLA V30.S4, V16.S4, V11.S4
+	FMOVQ 192(R7), F30
+	VFMLA V30.S4, V16.S4, V12.S4
+	FMOVQ 208(R7), F30
+	VFMLA V30.S4, V16.S4, V13.S4
+	FMOVQ 224(R7), F30
+	VFMLA V30.S4, V16.S4, V14.S4
+	FMOVQ 240(R7), F30
+	VFMLA V30.S4, V16.S4, V15.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -5580,30 +5938,38 @@ rowsDone45:
 	FMOVQ F15, 240(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
-	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	FLDPQ 96(R7), (F16, F17)
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	FLDPQ 128(R7), (F16, F17)
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	FLDPQ 160(R7), (F16, F17)
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	FLDPQ 192(R7), (F16, F17)
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	FLDPQ 224(R7), (F16, F17)
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 128(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 144(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	FMOVQ 160(R7), F30
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	FMOVQ 176(R7), F30
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	FMOVQ 192(R7), F30
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	FMOVQ 208(R7), F30
+	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
+	FMOVQ 224(R7), F30
+	WORD $0x6e3eddce // fmul v14.4s, v14.4s, v30.4s
+	FMOVQ 240(R7), F30
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -5661,42 +6027,54 @@ width24_5:
 
 rows46:
 	VLD1R (R6), [V24.S4]
-	FLDPQ 0(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V0.S4
-	VFMLA V27.S4, V24.S4, V1.S4
-	FLDPQ 32(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V2.S4
-	VFMLA V27.S4, V24.S4, V3.S4
-	FLDPQ 64(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V4.S4
-	VFMLA V27.S4, V24.S4, V5.S4
-	FLDPQ 96(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V6.S4
-	VFMLA V27.S4, V24.S4, V7.S4
-	FLDPQ 128(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V8.S4
-	VFMLA V27.S4, V24.S4, V9.S4
-	FLDPQ 160(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V10.S4
-	VFMLA V27.S4, V24.S4, V11.S4
-	FLDPQ 192(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V12.S4
-	VFMLA V27.S4, V24.S4, V13.S4
-	FLDPQ 224(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V14.S4
-	VFMLA V27.S4, V24.S4, V15.S4
-	FLDPQ 256(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V16.S4
-	VFMLA V27.S4, V24.S4, V17.S4
-	FLDPQ 288(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V18.S4
-	VFMLA V27.S4, V24.S4, V19.S4
-	FLDPQ 320(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V20.S4
-	VFMLA V27.S4, V24.S4, V21.S4
-	FLDPQ 352(R7), (F26, F27)
-	VFMLA V26.S4, V24.S4, V22.S4
-	VFMLA V27.S4, V24.S4, V23.S4
+	FMOVQ 0(R7), F30
+	VFMLA V30.S4, V24.S4, V0.S4
+	FMOVQ 16(R7), F30
+	VFMLA V30.S4, V24.S4, V1.S4
+	FMOVQ 32(R7), F30
+	VFMLA V30.S4, V24.S4, V2.S4
+	FMOVQ 48(R7), F30
+	VFMLA V30.S4, V24.S4, V3.S4
+	FMOVQ 64(R7), F30
+	VFMLA V30.S4, V24.S4, V4.S4
+	FMOVQ 80(R7), F30
+	VFMLA V30.S4, V24.S4, V5.S4
+	FMOVQ 96(R7), F30
+	VFMLA V30.S4, V24.S4, V6.S4
+	FMOVQ 112(R7), F30
+	VFMLA V30.S4, V24.S4, V7.S4
+	FMOVQ 128(R7), F30
+	VFMLA V30.S4, V24.S4, V8.S4
+	FMOVQ 144(R7), F30
+	VFMLA V30.S4, V24.S4, V9.S4
+	FMOVQ 160(R7), F30
+	VFMLA V30.S4, V24.S4, V10.S4
+	FMOVQ 176(R7), F30
+	VFMLA V30.S4, V24.S4, V11.S4
+	FMOVQ 192(R7), F30
+	VFMLA V30.S4, V24.S4, V12.S4
+	FMOVQ 208(R7), F30
+	VFMLA V30.S4, V24.S4, V13.S4
+	FMOVQ 224(R7), F30
+	VFMLA V30.S4, V24.S4, V14.S4
+	FMOVQ 240(R7), F30
+	VFMLA V30.S4, V24.S4, V15.S4
+	FMOVQ 256(R7), F30
+	VFMLA V30.S4, V24.S4, V16.S4
+	FMOVQ 272(R7), F30
+	VFMLA V30.S4, V24.S4, V17.S4
+	FMOVQ 288(R7), F30
+	VFMLA V30.S4, V24.S4, V18.S4
+	FMOVQ 304(R7), F30
+	VFMLA V30.S4, V24.S4, V19.S4
+	FMOVQ 320(R7), F30
+	VFMLA V30.S4, V24.S4, V20.S4
+	FMOVQ 336(R7), F30
+	VFMLA V30.S4, V24.S4, V21.S4
+	FMOVQ 352(R7), F30
+	VFMLA V30.S4, V24.S4, V22.S4
+	FMOVQ 368(R7), F30
+	VFMLA V30.S4, V24.S4, V23.S4
 	ADD R9, R7
 	ADD $4, R6
 	SUB $1, R8
@@ -5732,42 +6110,54 @@ rowsDone47:
 	FMOVQ F23, 368(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F24, F25)
-	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
-	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
-	FLDPQ 32(R7), (F24, F25)
-	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
-	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
-	FLDPQ 64(R7), (F24, F25)
-	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
-	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
-	FLDPQ 96(R7), (F24, F25)
-	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
-	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
-	FLDPQ 128(R7), (F24, F25)
-	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
-	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
-	FLDPQ 160(R7), (F24, F25)
-	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
-	FLDPQ 192(R7), (F24, F25)
-	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
-	FLDPQ 224(R7), (F24, F25)
-	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
-	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
-	FLDPQ 256(R7), (F24, F25)
-	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
-	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
-	FLDPQ 288(R7), (F24, F25)
-	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
-	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
-	FLDPQ 320(R7), (F24, F25)
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	FLDPQ 352(R7), (F24, F25)
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	FMOVQ 0(R7), F30
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R7), F30
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R7), F30
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R7), F30
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FMOVQ 64(R7), F30
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 80(R7), F30
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 96(R7), F30
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	FMOVQ 112(R7), F30
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	FMOVQ 128(R7), F30
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	FMOVQ 144(R7), F30
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	FMOVQ 160(R7), F30
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	FMOVQ 176(R7), F30
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	FMOVQ 192(R7), F30
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	FMOVQ 208(R7), F30
+	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
+	FMOVQ 224(R7), F30
+	WORD $0x6e3eddce // fmul v14.4s, v14.4s, v30.4s
+	FMOVQ 240(R7), F30
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	FMOVQ 256(R7), F30
+	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
+	FMOVQ 272(R7), F30
+	WORD $0x6e3ede31 // fmul v17.4s, v17.4s, v30.4s
+	FMOVQ 288(R7), F30
+	WORD $0x6e3ede52 // fmul v18.4s, v18.4s, v30.4s
+	FMOVQ 304(R7), F30
+	WORD $0x6e3ede73 // fmul v19.4s, v19.4s, v30.4s
+	FMOVQ 320(R7), F30
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	FMOVQ 336(R7), F30
+	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
+	FMOVQ 352(R7), F30
+	WORD $0x6e3eded6 // fmul v22.4s, v22.4s, v30.4s
+	FMOVQ 368(R7), F30
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -6061,9 +6451,10 @@ loop12:
 	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
 	FMOVQ 0(R7), F30
 	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
-	FLDPQ 0(R6), (F4, F5)
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	FMOVQ 0(R6), F30
+	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
+	FMOVQ 16(R6), F30
+	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
 	FMOVQ 96(R19), F30
 	WORD $0x4e3ec442 // fmaxnm v2.4s, v2.4s, v30.4s
 	FMOVQ 112(R19), F4
@@ -6235,9 +6626,10 @@ loop12:
 	FMOVQ 64(R19), F30
 	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
 	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FMOVQ 0(R6), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R6), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $32, R5
@@ -6306,12 +6698,14 @@ loop14:
 	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
 	FMOVQ 0(R7), F30
 	WORD $0x4e3ed484 // fadd v4.4s, v4.4s, v30.4s
-	FLDPQ 0(R6), (F8, F9)
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FLDPQ 32(R6), (F8, F9)
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	FMOVQ 0(R6), F30
+	WORD $0x4ebed484 // fsub v4.4s, v4.4s, v30.4s
+	FMOVQ 16(R6), F30
+	WORD $0x4ebed4a5 // fsub v5.4s, v5.4s, v30.4s
+	FMOVQ 32(R6), F30
+	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
+	FMOVQ 48(R6), F30
+	WORD $0x4ebed4e7 // fsub v7.4s, v7.4s, v30.4s
 	FMOVQ 96(R19), F30
 	WORD $0x4e3ec484 // fmaxnm v4.4s, v4.4s, v30.4s
 	FMOVQ 112(R19), F8
@@ -6649,12 +7043,14 @@ loop14:
 	FMOVQ 64(R19), F30
 	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	FLDPQ 0(R6), (F4, F5)
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FLDPQ 32(R6), (F4, F5)
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	FMOVQ 0(R6), F30
+	WORD $0x4e3ed400 // fadd v0.4s, v0.4s, v30.4s
+	FMOVQ 16(R6), F30
+	WORD $0x4e3ed421 // fadd v1.4s, v1.4s, v30.4s
+	FMOVQ 32(R6), F30
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	FMOVQ 48(R6), F30
+	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)

@@ -213,27 +213,31 @@ width2_12:
 
 rows17:
 	VLD1R (R4), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V1.D2
-	VFMLA V12.D2, V9.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V2.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V3.D2
-	VFMLA V12.D2, V9.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V3.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V4.D2
 	ADD R7, R5
 	ADD $16, R4, R16
 	VLD1R (R16), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V5.D2
-	VFMLA V12.D2, V9.D2, V6.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V5.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V6.D2
 	ADD R7, R5
 	ADD $24, R4, R16
 	VLD1R (R16), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V7.D2
-	VFMLA V12.D2, V9.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V7.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V8.D2
 	ADD R7, R5
 	ADD $32, R4
 	SUB $4, R6
@@ -246,9 +250,10 @@ rowsDone18:
 
 rows19:
 	VLD1R (R4), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V1.D2
-	VFMLA V12.D2, V9.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V2.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -265,9 +270,10 @@ rowsDone20:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F9, F10)
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -288,9 +294,10 @@ rowsDone20:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F9, F10)
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD $32, R3
@@ -322,33 +329,37 @@ width3_11:
 
 rows21:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V4.D2
-	VFMLA V16.D2, V13.D2, V5.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $16, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V7.D2
-	VFMLA V16.D2, V13.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V7.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V8.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V9.D2
 	ADD R7, R5
 	ADD $24, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V10.D2
-	VFMLA V16.D2, V13.D2, V11.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V10.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V11.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
@@ -363,9 +374,10 @@ rowsDone22:
 
 rows23:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
@@ -387,9 +399,10 @@ rowsDone24:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R4), F30
 	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	MOVD c+32(FP), R5
@@ -416,9 +429,10 @@ rowsDone24:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R5), F30
 	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -457,39 +471,47 @@ width4_10:
 
 rows25:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $16, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V9.D2
-	VFMLA V20.D2, V17.D2, V10.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V11.D2
-	VFMLA V20.D2, V17.D2, V12.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V12.D2
 	ADD R7, R5
 	ADD $24, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V13.D2
-	VFMLA V20.D2, V17.D2, V14.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V20.D2, V17.D2, V16.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V16.D2
 	ADD R7, R5
 	ADD $32, R4
 	SUB $4, R6
@@ -502,12 +524,14 @@ rowsDone26:
 
 rows27:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -530,12 +554,14 @@ rowsDone28:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R4), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -564,12 +590,14 @@ rowsDone28:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R5), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -601,23 +629,27 @@ width5_9:
 
 rows29:
 	VLD1R (R4), [V11.D2]
-	FLDPQ 0(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V1.D2
-	VFMLA V14.D2, V11.D2, V2.D2
-	FLDPQ 32(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V3.D2
-	VFMLA V14.D2, V11.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V11.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V11.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V11.D2]
-	FLDPQ 0(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V6.D2
-	VFMLA V14.D2, V11.D2, V7.D2
-	FLDPQ 32(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V8.D2
-	VFMLA V14.D2, V11.D2, V9.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V11.D2, V6.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V11.D2, V7.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V11.D2, V8.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V11.D2, V9.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V10.D2
 	ADD R7, R5
@@ -632,12 +664,14 @@ rowsDone30:
 
 rows31:
 	VLD1R (R4), [V11.D2]
-	FLDPQ 0(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V1.D2
-	VFMLA V14.D2, V11.D2, V2.D2
-	FLDPQ 32(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V3.D2
-	VFMLA V14.D2, V11.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V11.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V11.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
@@ -655,12 +689,14 @@ rowsDone32:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F11, F12)
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FLDPQ 32(R4), (F11, F12)
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	FMOVQ 64(R4), F30
 	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	MOVD c+32(FP), R5
@@ -695,12 +731,14 @@ rowsDone32:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F11, F12)
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FLDPQ 32(R5), (F11, F12)
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	FMOVQ 64(R5), F30
 	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -737,27 +775,33 @@ width6_8:
 
 rows33:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V3.D2
-	VFMLA V16.D2, V13.D2, V4.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V5.D2
-	VFMLA V16.D2, V13.D2, V6.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V7.D2
-	VFMLA V16.D2, V13.D2, V8.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V9.D2
-	VFMLA V16.D2, V13.D2, V10.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V11.D2
-	VFMLA V16.D2, V13.D2, V12.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V7.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V8.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V9.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V10.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V11.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $16, R4
 	SUB $2, R6
@@ -770,15 +814,18 @@ rowsDone34:
 
 rows35:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V3.D2
-	VFMLA V16.D2, V13.D2, V4.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V5.D2
-	VFMLA V16.D2, V13.D2, V6.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -795,15 +842,18 @@ rowsDone36:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R4), (F13, F14)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R4), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R4), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R4), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -840,15 +890,18 @@ rowsDone36:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R5), (F13, F14)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R5), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -888,33 +941,41 @@ width8_7:
 
 rows37:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V9.D2
-	VFMLA V20.D2, V17.D2, V10.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V11.D2
-	VFMLA V20.D2, V17.D2, V12.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V13.D2
-	VFMLA V20.D2, V17.D2, V14.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V20.D2, V17.D2, V16.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V12.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V16.D2
 	ADD R7, R5
 	ADD $16, R4
 	SUB $2, R6
@@ -927,18 +988,22 @@ rowsDone38:
 
 rows39:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -957,18 +1022,22 @@ rowsDone40:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R4), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R4), (F17, F18)
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R4), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R4), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R4), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R4), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R4), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -1013,18 +1082,22 @@ rowsDone40:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R5), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R5), (F17, F18)
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R5), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -1060,24 +1133,30 @@ width12_6:
 
 rows41:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V3.D2
-	VFMLA V16.D2, V13.D2, V4.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V5.D2
-	VFMLA V16.D2, V13.D2, V6.D2
-	FLDPQ 96(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V7.D2
-	VFMLA V16.D2, V13.D2, V8.D2
-	FLDPQ 128(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V9.D2
-	VFMLA V16.D2, V13.D2, V10.D2
-	FLDPQ 160(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V11.D2
-	VFMLA V16.D2, V13.D2, V12.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V13.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V13.D2, V8.D2
+	FMOVQ 128(R5), F30
+	VFMLA V30.D2, V13.D2, V9.D2
+	FMOVQ 144(R5), F30
+	VFMLA V30.D2, V13.D2, V10.D2
+	FMOVQ 160(R5), F30
+	VFMLA V30.D2, V13.D2, V11.D2
+	FMOVQ 176(R5), F30
+	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -1088,24 +1167,30 @@ rowsDone42:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R4), (F13, F14)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R4), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FLDPQ 96(R4), (F13, F14)
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	FLDPQ 128(R4), (F13, F14)
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	FLDPQ 160(R4), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R4), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R4), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R4), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R4), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R4), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R4), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R4), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R4), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -1166,24 +1251,30 @@ rowsDone42:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R5), (F13, F14)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R5), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FLDPQ 96(R5), (F13, F14)
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	FLDPQ 128(R5), (F13, F14)
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	FLDPQ 160(R5), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -1227,30 +1318,38 @@ width16_5:
 
 rows43:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
-	FLDPQ 128(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V9.D2
-	VFMLA V20.D2, V17.D2, V10.D2
-	FLDPQ 160(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V11.D2
-	VFMLA V20.D2, V17.D2, V12.D2
-	FLDPQ 192(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V13.D2
-	VFMLA V20.D2, V17.D2, V14.D2
-	FLDPQ 224(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V20.D2, V17.D2, V16.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
+	FMOVQ 128(R5), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 144(R5), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 160(R5), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 176(R5), F30
+	VFMLA V30.D2, V17.D2, V12.D2
+	FMOVQ 192(R5), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 208(R5), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 224(R5), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 240(R5), F30
+	VFMLA V30.D2, V17.D2, V16.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -1261,30 +1360,38 @@ rowsDone44:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R4), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R4), (F17, F18)
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R4), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	FLDPQ 128(R4), (F17, F18)
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	FLDPQ 160(R4), (F17, F18)
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	FLDPQ 192(R4), (F17, F18)
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	FLDPQ 224(R4), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R4), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R4), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R4), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R4), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R4), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R4), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R4), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R4), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R4), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R4), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R4), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R4), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -1361,30 +1468,38 @@ rowsDone44:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R5), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R5), (F17, F18)
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R5), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	FLDPQ 128(R5), (F17, F18)
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	FLDPQ 160(R5), (F17, F18)
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	FLDPQ 192(R5), (F17, F18)
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	FLDPQ 224(R5), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R5), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R5), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R5), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R5), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
@@ -1440,42 +1555,54 @@ width24_4:
 
 rows45:
 	VLD1R (R4), [V25.D2]
-	FLDPQ 0(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V1.D2
-	VFMLA V28.D2, V25.D2, V2.D2
-	FLDPQ 32(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V3.D2
-	VFMLA V28.D2, V25.D2, V4.D2
-	FLDPQ 64(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V5.D2
-	VFMLA V28.D2, V25.D2, V6.D2
-	FLDPQ 96(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V7.D2
-	VFMLA V28.D2, V25.D2, V8.D2
-	FLDPQ 128(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V9.D2
-	VFMLA V28.D2, V25.D2, V10.D2
-	FLDPQ 160(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V11.D2
-	VFMLA V28.D2, V25.D2, V12.D2
-	FLDPQ 192(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V13.D2
-	VFMLA V28.D2, V25.D2, V14.D2
-	FLDPQ 224(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V15.D2
-	VFMLA V28.D2, V25.D2, V16.D2
-	FLDPQ 256(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V17.D2
-	VFMLA V28.D2, V25.D2, V18.D2
-	FLDPQ 288(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V19.D2
-	VFMLA V28.D2, V25.D2, V20.D2
-	FLDPQ 320(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V21.D2
-	VFMLA V28.D2, V25.D2, V22.D2
-	FLDPQ 352(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V23.D2
-	VFMLA V28.D2, V25.D2, V24.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V25.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V25.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V25.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V25.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V25.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V25.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V25.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V25.D2, V8.D2
+	FMOVQ 128(R5), F30
+	VFMLA V30.D2, V25.D2, V9.D2
+	FMOVQ 144(R5), F30
+	VFMLA V30.D2, V25.D2, V10.D2
+	FMOVQ 160(R5), F30
+	VFMLA V30.D2, V25.D2, V11.D2
+	FMOVQ 176(R5), F30
+	VFMLA V30.D2, V25.D2, V12.D2
+	FMOVQ 192(R5), F30
+	VFMLA V30.D2, V25.D2, V13.D2
+	FMOVQ 208(R5), F30
+	VFMLA V30.D2, V25.D2, V14.D2
+	FMOVQ 224(R5), F30
+	VFMLA V30.D2, V25.D2, V15.D2
+	FMOVQ 240(R5), F30
+	VFMLA V30.D2, V25.D2, V16.D2
+	FMOVQ 256(R5), F30
+	VFMLA V30.D2, V25.D2, V17.D2
+	FMOVQ 272(R5), F30
+	VFMLA V30.D2, V25.D2, V18.D2
+	FMOVQ 288(R5), F30
+	VFMLA V30.D2, V25.D2, V19.D2
+	FMOVQ 304(R5), F30
+	VFMLA V30.D2, V25.D2, V20.D2
+	FMOVQ 320(R5), F30
+	VFMLA V30.D2, V25.D2, V21.D2
+	FMOVQ 336(R5), F30
+	VFMLA V30.D2, V25.D2, V22.D2
+	FMOVQ 352(R5), F30
+	VFMLA V30.D2, V25.D2, V23.D2
+	FMOVQ 368(R5), F30
+	VFMLA V30.D2, V25.D2, V24.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -1486,42 +1613,54 @@ rowsDone46:
 	MOVD e+24(FP), R4
 	ADD R0, R4
 	ADD R3, R4
-	FLDPQ 0(R4), (F25, F26)
-	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
-	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
-	FLDPQ 32(R4), (F25, F26)
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	FLDPQ 64(R4), (F25, F26)
-	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
-	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
-	FLDPQ 96(R4), (F25, F26)
-	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
-	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
-	FLDPQ 128(R4), (F25, F26)
-	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
-	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
-	FLDPQ 160(R4), (F25, F26)
-	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
-	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
-	FLDPQ 192(R4), (F25, F26)
-	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
-	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
-	FLDPQ 224(R4), (F25, F26)
-	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
-	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
-	FLDPQ 256(R4), (F25, F26)
-	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
-	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
-	FLDPQ 288(R4), (F25, F26)
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	FLDPQ 320(R4), (F25, F26)
-	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
-	FLDPQ 352(R4), (F25, F26)
-	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	FMOVQ 0(R4), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R4), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R4), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R4), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R4), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R4), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R4), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R4), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R4), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R4), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R4), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R4), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R4), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R4), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R4), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R4), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
+	FMOVQ 256(R4), F30
+	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
+	FMOVQ 272(R4), F30
+	WORD $0x6e7ede52 // fmul v18.2d, v18.2d, v30.2d
+	FMOVQ 288(R4), F30
+	WORD $0x6e7ede73 // fmul v19.2d, v19.2d, v30.2d
+	FMOVQ 304(R4), F30
+	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
+	FMOVQ 320(R4), F30
+	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
+	FMOVQ 336(R4), F30
+	WORD $0x6e7eded6 // fmul v22.2d, v22.2d, v30.2d
+	FMOVQ 352(R4), F30
+	WORD $0x6e7edef7 // fmul v23.2d, v23.2d, v30.2d
+	FMOVQ 368(R4), F30
+	WORD $0x6e7edf18 // fmul v24.2d, v24.2d, v30.2d
 	MOVD c+32(FP), R5
 	ADD R0, R5
 	ADD R3, R5
@@ -1630,42 +1769,54 @@ rowsDone46:
 	MOVD beta+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F25, F26)
-	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
-	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
-	FLDPQ 32(R5), (F25, F26)
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	FLDPQ 64(R5), (F25, F26)
-	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
-	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
-	FLDPQ 96(R5), (F25, F26)
-	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
-	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
-	FLDPQ 128(R5), (F25, F26)
-	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
-	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
-	FLDPQ 160(R5), (F25, F26)
-	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
-	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
-	FLDPQ 192(R5), (F25, F26)
-	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
-	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
-	FLDPQ 224(R5), (F25, F26)
-	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
-	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
-	FLDPQ 256(R5), (F25, F26)
-	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
-	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
-	FLDPQ 288(R5), (F25, F26)
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	FLDPQ 320(R5), (F25, F26)
-	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
-	FLDPQ 352(R5), (F25, F26)
-	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R5), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R5), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R5), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R5), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
+	FMOVQ 256(R5), F30
+	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
+	FMOVQ 272(R5), F30
+	WORD $0x6e7ede52 // fmul v18.2d, v18.2d, v30.2d
+	FMOVQ 288(R5), F30
+	WORD $0x6e7ede73 // fmul v19.2d, v19.2d, v30.2d
+	FMOVQ 304(R5), F30
+	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
+	FMOVQ 320(R5), F30
+	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
+	FMOVQ 336(R5), F30
+	WORD $0x6e7eded6 // fmul v22.2d, v22.2d, v30.2d
+	FMOVQ 352(R5), F30
+	WORD $0x6e7edef7 // fmul v23.2d, v23.2d, v30.2d
+	FMOVQ 368(R5), F30
+	WORD $0x6e7edf18 // fmul v24.2d, v24.2d, v30.2d
 	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
 	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
@@ -1874,27 +2025,31 @@ width2_13:
 
 rows18:
 	VLD1R (R4), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V1.D2
-	VFMLA V12.D2, V9.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V2.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V3.D2
-	VFMLA V12.D2, V9.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V3.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V4.D2
 	ADD R7, R5
 	ADD $16, R4, R16
 	VLD1R (R16), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V5.D2
-	VFMLA V12.D2, V9.D2, V6.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V5.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V6.D2
 	ADD R7, R5
 	ADD $24, R4, R16
 	VLD1R (R16), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V7.D2
-	VFMLA V12.D2, V9.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V7.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V8.D2
 	ADD R7, R5
 	ADD $32, R4
 	SUB $4, R6
@@ -1907,9 +2062,10 @@ rowsDone19:
 
 rows20:
 	VLD1R (R4), [V9.D2]
-	FLDPQ 0(R5), (F11, F12)
-	VFMLA V11.D2, V9.D2, V1.D2
-	VFMLA V12.D2, V9.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V9.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V9.D2, V2.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -1931,9 +2087,10 @@ rowsDone21:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F9, F10)
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD $32, R3
@@ -1965,33 +2122,37 @@ width3_12:
 
 rows22:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V4.D2
-	VFMLA V16.D2, V13.D2, V5.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $16, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V7.D2
-	VFMLA V16.D2, V13.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V7.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V8.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V9.D2
 	ADD R7, R5
 	ADD $24, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V10.D2
-	VFMLA V16.D2, V13.D2, V11.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V10.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V11.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
@@ -2006,9 +2167,10 @@ rowsDone23:
 
 rows24:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
 	FMOVQ 32(R5), F30
 	VFMLA V30.D2, V13.D2, V3.D2
 	ADD R7, R5
@@ -2036,9 +2198,10 @@ rowsDone25:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R5), F30
 	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
@@ -2077,39 +2240,47 @@ width4_11:
 
 rows26:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $16, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V9.D2
-	VFMLA V20.D2, V17.D2, V10.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V11.D2
-	VFMLA V20.D2, V17.D2, V12.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V12.D2
 	ADD R7, R5
 	ADD $24, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V13.D2
-	VFMLA V20.D2, V17.D2, V14.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V20.D2, V17.D2, V16.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V16.D2
 	ADD R7, R5
 	ADD $32, R4
 	SUB $4, R6
@@ -2122,12 +2293,14 @@ rowsDone27:
 
 rows28:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -2157,12 +2330,14 @@ rowsDone29:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R5), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
@@ -2194,23 +2369,27 @@ width5_10:
 
 rows30:
 	VLD1R (R4), [V11.D2]
-	FLDPQ 0(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V1.D2
-	VFMLA V14.D2, V11.D2, V2.D2
-	FLDPQ 32(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V3.D2
-	VFMLA V14.D2, V11.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V11.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V11.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V11.D2]
-	FLDPQ 0(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V6.D2
-	VFMLA V14.D2, V11.D2, V7.D2
-	FLDPQ 32(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V8.D2
-	VFMLA V14.D2, V11.D2, V9.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V11.D2, V6.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V11.D2, V7.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V11.D2, V8.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V11.D2, V9.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V10.D2
 	ADD R7, R5
@@ -2225,12 +2404,14 @@ rowsDone31:
 
 rows32:
 	VLD1R (R4), [V11.D2]
-	FLDPQ 0(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V1.D2
-	VFMLA V14.D2, V11.D2, V2.D2
-	FLDPQ 32(R5), (F13, F14)
-	VFMLA V13.D2, V11.D2, V3.D2
-	VFMLA V14.D2, V11.D2, V4.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V11.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V11.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V11.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V11.D2, V4.D2
 	FMOVQ 64(R5), F30
 	VFMLA V30.D2, V11.D2, V5.D2
 	ADD R7, R5
@@ -2256,12 +2437,14 @@ rowsDone33:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F11, F12)
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	FLDPQ 32(R5), (F11, F12)
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	FMOVQ 64(R5), F30
 	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -2298,27 +2481,33 @@ width6_9:
 
 rows34:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V3.D2
-	VFMLA V16.D2, V13.D2, V4.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V5.D2
-	VFMLA V16.D2, V13.D2, V6.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V7.D2
-	VFMLA V16.D2, V13.D2, V8.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V9.D2
-	VFMLA V16.D2, V13.D2, V10.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V11.D2
-	VFMLA V16.D2, V13.D2, V12.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V7.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V8.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V9.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V10.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V11.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $16, R4
 	SUB $2, R6
@@ -2331,15 +2520,18 @@ rowsDone35:
 
 rows36:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V3.D2
-	VFMLA V16.D2, V13.D2, V4.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V5.D2
-	VFMLA V16.D2, V13.D2, V6.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V6.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -2365,15 +2557,18 @@ rowsDone37:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R5), (F13, F14)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R5), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -2413,33 +2608,41 @@ width8_8:
 
 rows38:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $8, R4, R16
 	VLD1R (R16), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V9.D2
-	VFMLA V20.D2, V17.D2, V10.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V11.D2
-	VFMLA V20.D2, V17.D2, V12.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V13.D2
-	VFMLA V20.D2, V17.D2, V14.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V20.D2, V17.D2, V16.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V12.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V16.D2
 	ADD R7, R5
 	ADD $16, R4
 	SUB $2, R6
@@ -2452,18 +2655,22 @@ rowsDone39:
 
 rows40:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -2493,18 +2700,22 @@ rowsDone41:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R5), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R5), (F17, F18)
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R5), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
@@ -2540,24 +2751,30 @@ width12_7:
 
 rows42:
 	VLD1R (R4), [V13.D2]
-	FLDPQ 0(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V1.D2
-	VFMLA V16.D2, V13.D2, V2.D2
-	FLDPQ 32(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V3.D2
-	VFMLA V16.D2, V13.D2, V4.D2
-	FLDPQ 64(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V5.D2
-	VFMLA V16.D2, V13.D2, V6.D2
-	FLDPQ 96(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V7.D2
-	VFMLA V16.D2, V13.D2, V8.D2
-	FLDPQ 128(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V9.D2
-	VFMLA V16.D2, V13.D2, V10.D2
-	FLDPQ 160(R5), (F15, F16)
-	VFMLA V15.D2, V13.D2, V11.D2
-	VFMLA V16.D2, V13.D2, V12.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V13.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V13.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V13.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V13.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V13.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V13.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V13.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V13.D2, V8.D2
+	FMOVQ 128(R5), F30
+	VFMLA V30.D2, V13.D2, V9.D2
+	FMOVQ 144(R5), F30
+	VFMLA V30.D2, V13.D2, V10.D2
+	FMOVQ 160(R5), F30
+	VFMLA V30.D2, V13.D2, V11.D2
+	FMOVQ 176(R5), F30
+	VFMLA V30.D2, V13.D2, V12.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -2583,24 +2800,30 @@ rowsDone43:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F13, F14)
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R5), (F13, F14)
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R5), (F13, F14)
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	FLDPQ 96(R5), (F13, F14)
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
-	FLDPQ 128(R5), (F13, F14)
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	FLDPQ 160(R5), (F13, F14)
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
@@ -2644,30 +2867,38 @@ width16_6:
 
 rows44:
 	VLD1R (R4), [V17.D2]
-	FLDPQ 0(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V1.D2
-	VFMLA V20.D2, V17.D2, V2.D2
-	FLDPQ 32(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V3.D2
-	VFMLA V20.D2, V17.D2, V4.D2
-	FLDPQ 64(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V5.D2
-	VFMLA V20.D2, V17.D2, V6.D2
-	FLDPQ 96(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V7.D2
-	VFMLA V20.D2, V17.D2, V8.D2
-	FLDPQ 128(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V9.D2
-	VFMLA V20.D2, V17.D2, V10.D2
-	FLDPQ 160(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V11.D2
-	VFMLA V20.D2, V17.D2, V12.D2
-	FLDPQ 192(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V13.D2
-	VFMLA V20.D2, V17.D2, V14.D2
-	FLDPQ 224(R5), (F19, F20)
-	VFMLA V19.D2, V17.D2, V15.D2
-	VFMLA V20.D2, V17.D2, V16.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V17.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V17.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V17.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V17.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V17.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V17.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V17.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V17.D2, V8.D2
+	FMOVQ 128(R5), F30
+	VFMLA V30.D2, V17.D2, V9.D2
+	FMOVQ 144(R5), F30
+	VFMLA V30.D2, V17.D2, V10.D2
+	FMOVQ 160(R5), F30
+	VFMLA V30.D2, V17.D2, V11.D2
+	FMOVQ 176(R5), F30
+	VFMLA V30.D2, V17.D2, V12.D2
+	FMOVQ 192(R5), F30
+	VFMLA V30.D2, V17.D2, V13.D2
+	FMOVQ 208(R5), F30
+	VFMLA V30.D2, V17.D2, V14.D2
+	FMOVQ 224(R5), F30
+	VFMLA V30.D2, V17.D2, V15.D2
+	FMOVQ 240(R5), F30
+	VFMLA V30.D2, V17.D2, V16.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -2697,30 +2928,38 @@ rowsDone45:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F17, F18)
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R5), (F17, F18)
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R5), (F17, F18)
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R5), (F17, F18)
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	FLDPQ 128(R5), (F17, F18)
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	FLDPQ 160(R5), (F17, F18)
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	FLDPQ 192(R5), (F17, F18)
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	FLDPQ 224(R5), (F17, F18)
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
-	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R5), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R5), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R5), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R5), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
@@ -2776,42 +3015,54 @@ width24_5:
 
 rows46:
 	VLD1R (R4), [V25.D2]
-	FLDPQ 0(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V1.D2
-	VFMLA V28.D2, V25.D2, V2.D2
-	FLDPQ 32(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V3.D2
-	VFMLA V28.D2, V25.D2, V4.D2
-	FLDPQ 64(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V5.D2
-	VFMLA V28.D2, V25.D2, V6.D2
-	FLDPQ 96(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V7.D2
-	VFMLA V28.D2, V25.D2, V8.D2
-	FLDPQ 128(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V9.D2
-	VFMLA V28.D2, V25.D2, V10.D2
-	FLDPQ 160(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V11.D2
-	VFMLA V28.D2, V25.D2, V12.D2
-	FLDPQ 192(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V13.D2
-	VFMLA V28.D2, V25.D2, V14.D2
-	FLDPQ 224(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V15.D2
-	VFMLA V28.D2, V25.D2, V16.D2
-	FLDPQ 256(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V17.D2
-	VFMLA V28.D2, V25.D2, V18.D2
-	FLDPQ 288(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V19.D2
-	VFMLA V28.D2, V25.D2, V20.D2
-	FLDPQ 320(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V21.D2
-	VFMLA V28.D2, V25.D2, V22.D2
-	FLDPQ 352(R5), (F27, F28)
-	VFMLA V27.D2, V25.D2, V23.D2
-	VFMLA V28.D2, V25.D2, V24.D2
+	FMOVQ 0(R5), F30
+	VFMLA V30.D2, V25.D2, V1.D2
+	FMOVQ 16(R5), F30
+	VFMLA V30.D2, V25.D2, V2.D2
+	FMOVQ 32(R5), F30
+	VFMLA V30.D2, V25.D2, V3.D2
+	FMOVQ 48(R5), F30
+	VFMLA V30.D2, V25.D2, V4.D2
+	FMOVQ 64(R5), F30
+	VFMLA V30.D2, V25.D2, V5.D2
+	FMOVQ 80(R5), F30
+	VFMLA V30.D2, V25.D2, V6.D2
+	FMOVQ 96(R5), F30
+	VFMLA V30.D2, V25.D2, V7.D2
+	FMOVQ 112(R5), F30
+	VFMLA V30.D2, V25.D2, V8.D2
+	FMOVQ 128(R5), F30
+	VFMLA V30.D2, V25.D2, V9.D2
+	FMOVQ 144(R5), F30
+	VFMLA V30.D2, V25.D2, V10.D2
+	FMOVQ 160(R5), F30
+	VFMLA V30.D2, V25.D2, V11.D2
+	FMOVQ 176(R5), F30
+	VFMLA V30.D2, V25.D2, V12.D2
+	FMOVQ 192(R5), F30
+	VFMLA V30.D2, V25.D2, V13.D2
+	FMOVQ 208(R5), F30
+	VFMLA V30.D2, V25.D2, V14.D2
+	FMOVQ 224(R5), F30
+	VFMLA V30.D2, V25.D2, V15.D2
+	FMOVQ 240(R5), F30
+	VFMLA V30.D2, V25.D2, V16.D2
+	FMOVQ 256(R5), F30
+	VFMLA V30.D2, V25.D2, V17.D2
+	FMOVQ 272(R5), F30
+	VFMLA V30.D2, V25.D2, V18.D2
+	FMOVQ 288(R5), F30
+	VFMLA V30.D2, V25.D2, V19.D2
+	FMOVQ 304(R5), F30
+	VFMLA V30.D2, V25.D2, V20.D2
+	FMOVQ 320(R5), F30
+	VFMLA V30.D2, V25.D2, V21.D2
+	FMOVQ 336(R5), F30
+	VFMLA V30.D2, V25.D2, V22.D2
+	FMOVQ 352(R5), F30
+	VFMLA V30.D2, V25.D2, V23.D2
+	FMOVQ 368(R5), F30
+	VFMLA V30.D2, V25.D2, V24.D2
 	ADD R7, R5
 	ADD $8, R4
 	SUB $1, R6
@@ -2849,42 +3100,54 @@ rowsDone47:
 	MOVD alpha+16(FP), R5
 	ADD R0, R5
 	ADD R3, R5
-	FLDPQ 0(R5), (F25, F26)
-	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
-	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
-	FLDPQ 32(R5), (F25, F26)
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	FLDPQ 64(R5), (F25, F26)
-	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
-	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
-	FLDPQ 96(R5), (F25, F26)
-	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
-	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
-	FLDPQ 128(R5), (F25, F26)
-	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
-	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
-	FLDPQ 160(R5), (F25, F26)
-	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
-	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
-	FLDPQ 192(R5), (F25, F26)
-	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
-	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
-	FLDPQ 224(R5), (F25, F26)
-	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
-	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
-	FLDPQ 256(R5), (F25, F26)
-	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
-	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
-	FLDPQ 288(R5), (F25, F26)
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	FLDPQ 320(R5), (F25, F26)
-	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
-	FLDPQ 352(R5), (F25, F26)
-	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+	FMOVQ 0(R5), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R5), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R5), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R5), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R5), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
+	FMOVQ 256(R5), F30
+	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
+	FMOVQ 272(R5), F30
+	WORD $0x6e7ede52 // fmul v18.2d, v18.2d, v30.2d
+	FMOVQ 288(R5), F30
+	WORD $0x6e7ede73 // fmul v19.2d, v19.2d, v30.2d
+	FMOVQ 304(R5), F30
+	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
+	FMOVQ 320(R5), F30
+	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
+	FMOVQ 336(R5), F30
+	WORD $0x6e7eded6 // fmul v22.2d, v22.2d, v30.2d
+	FMOVQ 352(R5), F30
+	WORD $0x6e7edef7 // fmul v23.2d, v23.2d, v30.2d
+	FMOVQ 368(R5), F30
+	WORD $0x6e7edf18 // fmul v24.2d, v24.2d, v30.2d
 	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
 	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
 	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
@@ -3062,9 +3325,10 @@ loop7:
 	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
 	FMOVQ 0(R7), F30
 	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FLDPQ 0(R6), (F4, F5)
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
 	FMOVQ 16(R19), F30
 	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R19), F4
@@ -3190,12 +3454,14 @@ loop8:
 	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
 	FMOVQ 0(R7), F30
 	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FLDPQ 0(R6), (F8, F9)
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FLDPQ 32(R6), (F8, F9)
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed484 // fsub v4.2d, v4.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4efed4a5 // fsub v5.2d, v5.2d, v30.2d
+	FMOVQ 32(R6), F30
+	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
+	FMOVQ 48(R6), F30
+	WORD $0x4efed4e7 // fsub v7.2d, v7.2d, v30.2d
 	FMOVQ 16(R19), F30
 	WORD $0x4e7ec484 // fmaxnm v4.2d, v4.2d, v30.2d
 	FMOVQ 32(R19), F8
@@ -3543,9 +3809,10 @@ loop7:
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	FMOVQ 0(R9), F30
 	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
 	FMOVQ 16(R19), F30
 	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
 	FMOVQ 32(R19), F2
@@ -3681,12 +3948,14 @@ loop8:
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	FMOVQ 0(R9), F30
 	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
-	FLDPQ 0(R6), (F4, F5)
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	FLDPQ 32(R6), (F4, F5)
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R6), F30
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R6), F30
+	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
 	FMOVQ 16(R19), F30
 	WORD $0x4e7ec400 // fmaxnm v0.2d, v0.2d, v30.2d
 	FMOVQ 32(R19), F4
@@ -4008,27 +4277,31 @@ width2_12:
 rows17:
 	VLD1R (R5), [V8.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V10.D2, V8.D2, V0.D2
-	VFMLA V11.D2, V8.D2, V1.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V8.D2, V1.D2
 	ADD R8, R6
 	VLD1R (R5), [V8.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V10.D2, V8.D2, V2.D2
-	VFMLA V11.D2, V8.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V8.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V8.D2, V3.D2
 	ADD R8, R6
 	VLD1R (R5), [V8.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V10.D2, V8.D2, V4.D2
-	VFMLA V11.D2, V8.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V8.D2, V4.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V8.D2, V5.D2
 	ADD R8, R6
 	VLD1R (R5), [V8.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V10.D2, V8.D2, V6.D2
-	VFMLA V11.D2, V8.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V8.D2, V6.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V8.D2, V7.D2
 	ADD R8, R6
 	SUB $4, R7
 	CMP $4, R7
@@ -4041,9 +4314,10 @@ rowsDone18:
 rows19:
 	VLD1R (R5), [V8.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V10.D2, V8.D2, V0.D2
-	VFMLA V11.D2, V8.D2, V1.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V8.D2, V1.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4058,9 +4332,10 @@ rowsDone20:
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	ADD $32, R4
@@ -4093,33 +4368,37 @@ width3_11:
 rows21:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V1.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V12.D2, V2.D2
 	ADD R8, R6
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V3.D2
-	VFMLA V15.D2, V12.D2, V4.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V4.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V12.D2, V5.D2
 	ADD R8, R6
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V6.D2
-	VFMLA V15.D2, V12.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V7.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V12.D2, V8.D2
 	ADD R8, R6
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V9.D2
-	VFMLA V15.D2, V12.D2, V10.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V10.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R8, R6
@@ -4134,9 +4413,10 @@ rowsDone22:
 rows23:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V1.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V12.D2, V2.D2
 	ADD R8, R6
@@ -4156,9 +4436,10 @@ rowsDone24:
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F12, F13)
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
 	FMOVQ 32(R5), F30
 	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	FMOVQ F0, 0(R5)
@@ -4198,39 +4479,47 @@ width4_10:
 rows25:
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V3.D2
 	ADD R8, R6
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V7.D2
 	ADD R8, R6
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V16.D2, V9.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V16.D2, V11.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V11.D2
 	ADD R8, R6
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V16.D2, V13.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V16.D2, V15.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD R8, R6
 	SUB $4, R7
 	CMP $4, R7
@@ -4243,12 +4532,14 @@ rowsDone26:
 rows27:
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V3.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4269,12 +4560,14 @@ rowsDone28:
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R5), (F16, F17)
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -4307,23 +4600,27 @@ width5_9:
 rows29:
 	VLD1R (R5), [V10.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V0.D2
-	VFMLA V13.D2, V10.D2, V1.D2
-	FLDPQ 32(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V2.D2
-	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V10.D2, V3.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V10.D2, V4.D2
 	ADD R8, R6
 	VLD1R (R5), [V10.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V5.D2
-	VFMLA V13.D2, V10.D2, V6.D2
-	FLDPQ 32(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V7.D2
-	VFMLA V13.D2, V10.D2, V8.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V5.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V6.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V10.D2, V7.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V10.D2, V8.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V10.D2, V9.D2
 	ADD R8, R6
@@ -4338,12 +4635,14 @@ rowsDone30:
 rows31:
 	VLD1R (R5), [V10.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V0.D2
-	VFMLA V13.D2, V10.D2, V1.D2
-	FLDPQ 32(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V2.D2
-	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V10.D2, V3.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V10.D2, V4.D2
 	ADD R8, R6
@@ -4359,12 +4658,14 @@ rowsDone32:
 	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F10, F11)
-	WORD $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
-	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	FMOVQ 64(R5), F30
 	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	FMOVQ F0, 0(R5)
@@ -4402,27 +4703,33 @@ width6_8:
 rows33:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 64(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V12.D2, V5.D2
 	ADD R8, R6
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V6.D2
-	VFMLA V15.D2, V12.D2, V7.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V8.D2
-	VFMLA V15.D2, V12.D2, V9.D2
-	FLDPQ 64(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V10.D2
-	VFMLA V15.D2, V12.D2, V11.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V10.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R8, R6
 	SUB $2, R7
 	CMP $2, R7
@@ -4435,15 +4742,18 @@ rowsDone34:
 rows35:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 64(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V12.D2, V5.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4458,15 +4768,18 @@ rowsDone36:
 	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F12, F13)
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R5), (F12, F13)
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -4507,33 +4820,41 @@ width8_7:
 rows37:
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
-	FLDPQ 64(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 96(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V16.D2, V7.D2
 	ADD R8, R6
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V16.D2, V9.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V16.D2, V11.D2
-	FLDPQ 64(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V16.D2, V13.D2
-	FLDPQ 96(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V16.D2, V15.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V11.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD R8, R6
 	SUB $2, R7
 	CMP $2, R7
@@ -4546,18 +4867,22 @@ rowsDone38:
 rows39:
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
-	FLDPQ 64(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 96(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V16.D2, V7.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4574,18 +4899,22 @@ rowsDone40:
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R5), (F16, F17)
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R5), (F16, F17)
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R5), (F16, F17)
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -4622,24 +4951,30 @@ width12_6:
 rows41:
 	VLD1R (R5), [V12.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 64(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
-	FLDPQ 96(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V6.D2
-	VFMLA V15.D2, V12.D2, V7.D2
-	FLDPQ 128(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V8.D2
-	VFMLA V15.D2, V12.D2, V9.D2
-	FLDPQ 160(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V10.D2
-	VFMLA V15.D2, V12.D2, V11.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V12.D2, V5.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V12.D2, V10.D2
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4648,24 +4983,30 @@ rows41:
 rowsDone42:
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F12, F13)
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R5), (F12, F13)
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FLDPQ 96(R5), (F12, F13)
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FLDPQ 128(R5), (F12, F13)
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FLDPQ 160(R5), (F12, F13)
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -4710,30 +5051,38 @@ width16_5:
 rows43:
 	VLD1R (R5), [V16.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
-	FLDPQ 64(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 96(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
-	FLDPQ 128(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V16.D2, V9.D2
-	FLDPQ 160(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V16.D2, V11.D2
-	FLDPQ 192(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V16.D2, V13.D2
-	FLDPQ 224(R6), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V16.D2, V15.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V16.D2, V7.D2
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V16.D2, V11.D2
+	FMOVQ 192(R6), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 208(R6), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 224(R6), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 240(R6), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4742,30 +5091,38 @@ rows43:
 rowsDone44:
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R5), (F16, F17)
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R5), (F16, F17)
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R5), (F16, F17)
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	FLDPQ 128(R5), (F16, F17)
-	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	FLDPQ 160(R5), (F16, F17)
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	FLDPQ 192(R5), (F16, F17)
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	FLDPQ 224(R5), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 192(R5), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 208(R5), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 224(R5), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 240(R5), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -4822,42 +5179,54 @@ width24_4:
 rows45:
 	VLD1R (R5), [V24.D2]
 	ADD R2, R5
-	FLDPQ 0(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V0.D2
-	VFMLA V27.D2, V24.D2, V1.D2
-	FLDPQ 32(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V2.D2
-	VFMLA V27.D2, V24.D2, V3.D2
-	FLDPQ 64(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V4.D2
-	VFMLA V27.D2, V24.D2, V5.D2
-	FLDPQ 96(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V6.D2
-	VFMLA V27.D2, V24.D2, V7.D2
-	FLDPQ 128(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V8.D2
-	VFMLA V27.D2, V24.D2, V9.D2
-	FLDPQ 160(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V10.D2
-	VFMLA V27.D2, V24.D2, V11.D2
-	FLDPQ 192(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V12.D2
-	VFMLA V27.D2, V24.D2, V13.D2
-	FLDPQ 224(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V14.D2
-	VFMLA V27.D2, V24.D2, V15.D2
-	FLDPQ 256(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V16.D2
-	VFMLA V27.D2, V24.D2, V17.D2
-	FLDPQ 288(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V18.D2
-	VFMLA V27.D2, V24.D2, V19.D2
-	FLDPQ 320(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V20.D2
-	VFMLA V27.D2, V24.D2, V21.D2
-	FLDPQ 352(R6), (F26, F27)
-	VFMLA V26.D2, V24.D2, V22.D2
-	VFMLA V27.D2, V24.D2, V23.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V24.D2, V0.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V24.D2, V1.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V24.D2, V2.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V24.D2, V3.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V24.D2, V4.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V24.D2, V5.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V24.D2, V6.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V24.D2, V7.D2
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V24.D2, V8.D2
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V24.D2, V9.D2
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V24.D2, V10.D2
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V24.D2, V11.D2
+	FMOVQ 192(R6), F30
+	VFMLA V30.D2, V24.D2, V12.D2
+	FMOVQ 208(R6), F30
+	VFMLA V30.D2, V24.D2, V13.D2
+	FMOVQ 224(R6), F30
+	VFMLA V30.D2, V24.D2, V14.D2
+	FMOVQ 240(R6), F30
+	VFMLA V30.D2, V24.D2, V15.D2
+	FMOVQ 256(R6), F30
+	VFMLA V30.D2, V24.D2, V16.D2
+	FMOVQ 272(R6), F30
+	VFMLA V30.D2, V24.D2, V17.D2
+	FMOVQ 288(R6), F30
+	VFMLA V30.D2, V24.D2, V18.D2
+	FMOVQ 304(R6), F30
+	VFMLA V30.D2, V24.D2, V19.D2
+	FMOVQ 320(R6), F30
+	VFMLA V30.D2, V24.D2, V20.D2
+	FMOVQ 336(R6), F30
+	VFMLA V30.D2, V24.D2, V21.D2
+	FMOVQ 352(R6), F30
+	VFMLA V30.D2, V24.D2, V22.D2
+	FMOVQ 368(R6), F30
+	VFMLA V30.D2, V24.D2, V23.D2
 	ADD R8, R6
 	SUB $1, R7
 	CMP $1, R7
@@ -4866,42 +5235,54 @@ rows45:
 rowsDone46:
 	MOVD R0, R5
 	ADD R4, R5
-	FLDPQ 0(R5), (F24, F25)
-	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
-	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
-	FLDPQ 32(R5), (F24, F25)
-	WORD $0x4e78d442 // fadd v2.2d, v2.2d, v24.2d
-	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
-	FLDPQ 64(R5), (F24, F25)
-	WORD $0x4e78d484 // fadd v4.2d, v4.2d, v24.2d
-	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
-	FLDPQ 96(R5), (F24, F25)
-	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
-	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	FLDPQ 128(R5), (F24, F25)
-	WORD $0x4e78d508 // fadd v8.2d, v8.2d, v24.2d
-	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
-	FLDPQ 160(R5), (F24, F25)
-	WORD $0x4e78d54a // fadd v10.2d, v10.2d, v24.2d
-	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
-	FLDPQ 192(R5), (F24, F25)
-	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
-	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
-	FLDPQ 224(R5), (F24, F25)
-	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	FLDPQ 256(R5), (F24, F25)
-	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
-	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
-	FLDPQ 288(R5), (F24, F25)
-	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
-	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
-	FLDPQ 320(R5), (F24, F25)
-	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
-	FLDPQ 352(R5), (F24, F25)
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	FMOVQ 0(R5), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R5), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R5), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R5), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R5), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R5), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R5), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R5), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R5), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R5), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R5), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R5), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 192(R5), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 208(R5), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 224(R5), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 240(R5), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	FMOVQ 256(R5), F30
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
+	FMOVQ 272(R5), F30
+	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
+	FMOVQ 288(R5), F30
+	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
+	FMOVQ 304(R5), F30
+	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
+	FMOVQ 320(R5), F30
+	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
+	FMOVQ 336(R5), F30
+	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
+	FMOVQ 352(R5), F30
+	WORD $0x4e7ed6d6 // fadd v22.2d, v22.2d, v30.2d
+	FMOVQ 368(R5), F30
+	WORD $0x4e7ed6f7 // fadd v23.2d, v23.2d, v30.2d
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -5042,9 +5423,10 @@ entry15:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V2.D2]
-	FLDPQ 0(R10), (F3, F4)
-	VFMLA V3.D2, V2.D2, V0.D2
-	VFMLA V4.D2, V2.D2, V1.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V2.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V2.D2, V1.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -5083,9 +5465,10 @@ entry16:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V3.D2]
-	FLDPQ 0(R10), (F4, F5)
-	VFMLA V4.D2, V3.D2, V0.D2
-	VFMLA V5.D2, V3.D2, V1.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V3.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V3.D2, V1.D2
 	FMOVQ 32(R10), F30
 	VFMLA V30.D2, V3.D2, V2.D2
 	ADD $4, R8
@@ -5128,12 +5511,14 @@ entry17:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V4.D2]
-	FLDPQ 0(R10), (F5, F6)
-	VFMLA V5.D2, V4.D2, V0.D2
-	VFMLA V6.D2, V4.D2, V1.D2
-	FLDPQ 32(R10), (F5, F6)
-	VFMLA V5.D2, V4.D2, V2.D2
-	VFMLA V6.D2, V4.D2, V3.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V4.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V4.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V4.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V4.D2, V3.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -5176,12 +5561,14 @@ entry18:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V5.D2]
-	FLDPQ 0(R10), (F6, F7)
-	VFMLA V6.D2, V5.D2, V0.D2
-	VFMLA V7.D2, V5.D2, V1.D2
-	FLDPQ 32(R10), (F6, F7)
-	VFMLA V6.D2, V5.D2, V2.D2
-	VFMLA V7.D2, V5.D2, V3.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V5.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V5.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V5.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V5.D2, V3.D2
 	FMOVQ 64(R10), F30
 	VFMLA V30.D2, V5.D2, V4.D2
 	ADD $4, R8
@@ -5228,15 +5615,18 @@ entry19:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V6.D2]
-	FLDPQ 0(R10), (F7, F8)
-	VFMLA V7.D2, V6.D2, V0.D2
-	VFMLA V8.D2, V6.D2, V1.D2
-	FLDPQ 32(R10), (F7, F8)
-	VFMLA V7.D2, V6.D2, V2.D2
-	VFMLA V8.D2, V6.D2, V3.D2
-	FLDPQ 64(R10), (F7, F8)
-	VFMLA V7.D2, V6.D2, V4.D2
-	VFMLA V8.D2, V6.D2, V5.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V6.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V6.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V6.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V6.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V6.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V6.D2, V5.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -5284,18 +5674,22 @@ entry20:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V8.D2]
-	FLDPQ 0(R10), (F9, F10)
-	VFMLA V9.D2, V8.D2, V0.D2
-	VFMLA V10.D2, V8.D2, V1.D2
-	FLDPQ 32(R10), (F9, F10)
-	VFMLA V9.D2, V8.D2, V2.D2
-	VFMLA V10.D2, V8.D2, V3.D2
-	FLDPQ 64(R10), (F9, F10)
-	VFMLA V9.D2, V8.D2, V4.D2
-	VFMLA V10.D2, V8.D2, V5.D2
-	FLDPQ 96(R10), (F9, F10)
-	VFMLA V9.D2, V8.D2, V6.D2
-	VFMLA V10.D2, V8.D2, V7.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V8.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V8.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V8.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V8.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V8.D2, V5.D2
+	FMOVQ 96(R10), F30
+	VFMLA V30.D2, V8.D2, V6.D2
+	FMOVQ 112(R10), F30
+	VFMLA V30.D2, V8.D2, V7.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -5349,24 +5743,30 @@ entry21:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V12.D2]
-	FLDPQ 0(R10), (F13, F14)
-	VFMLA V13.D2, V12.D2, V0.D2
-	VFMLA V14.D2, V12.D2, V1.D2
-	FLDPQ 32(R10), (F13, F14)
-	VFMLA V13.D2, V12.D2, V2.D2
-	VFMLA V14.D2, V12.D2, V3.D2
-	FLDPQ 64(R10), (F13, F14)
-	VFMLA V13.D2, V12.D2, V4.D2
-	VFMLA V14.D2, V12.D2, V5.D2
-	FLDPQ 96(R10), (F13, F14)
-	VFMLA V13.D2, V12.D2, V6.D2
-	VFMLA V14.D2, V12.D2, V7.D2
-	FLDPQ 128(R10), (F13, F14)
-	VFMLA V13.D2, V12.D2, V8.D2
-	VFMLA V14.D2, V12.D2, V9.D2
-	FLDPQ 160(R10), (F13, F14)
-	VFMLA V13.D2, V12.D2, V10.D2
-	VFMLA V14.D2, V12.D2, V11.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V12.D2, V5.D2
+	FMOVQ 96(R10), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 112(R10), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 128(R10), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 144(R10), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 160(R10), F30
+	VFMLA V30.D2, V12.D2, V10.D2
+	FMOVQ 176(R10), F30
+	VFMLA V30.D2, V12.D2, V11.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -5428,30 +5828,38 @@ entry22:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V16.D2]
-	FLDPQ 0(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V0.D2
-	VFMLA V18.D2, V16.D2, V1.D2
-	FLDPQ 32(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V2.D2
-	VFMLA V18.D2, V16.D2, V3.D2
-	FLDPQ 64(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V4.D2
-	VFMLA V18.D2, V16.D2, V5.D2
-	FLDPQ 96(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V6.D2
-	VFMLA V18.D2, V16.D2, V7.D2
-	FLDPQ 128(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V8.D2
-	VFMLA V18.D2, V16.D2, V9.D2
-	FLDPQ 160(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V10.D2
-	VFMLA V18.D2, V16.D2, V11.D2
-	FLDPQ 192(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V12.D2
-	VFMLA V18.D2, V16.D2, V13.D2
-	FLDPQ 224(R10), (F17, F18)
-	VFMLA V17.D2, V16.D2, V14.D2
-	VFMLA V18.D2, V16.D2, V15.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R10), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R10), F30
+	VFMLA V30.D2, V16.D2, V7.D2
+	FMOVQ 128(R10), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 144(R10), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 160(R10), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 176(R10), F30
+	VFMLA V30.D2, V16.D2, V11.D2
+	FMOVQ 192(R10), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 208(R10), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 224(R10), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 240(R10), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -5525,42 +5933,54 @@ entry23:
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V24.D2]
-	FLDPQ 0(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V0.D2
-	VFMLA V26.D2, V24.D2, V1.D2
-	FLDPQ 32(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V2.D2
-	VFMLA V26.D2, V24.D2, V3.D2
-	FLDPQ 64(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V4.D2
-	VFMLA V26.D2, V24.D2, V5.D2
-	FLDPQ 96(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V6.D2
-	VFMLA V26.D2, V24.D2, V7.D2
-	FLDPQ 128(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V8.D2
-	VFMLA V26.D2, V24.D2, V9.D2
-	FLDPQ 160(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V10.D2
-	VFMLA V26.D2, V24.D2, V11.D2
-	FLDPQ 192(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V12.D2
-	VFMLA V26.D2, V24.D2, V13.D2
-	FLDPQ 224(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V14.D2
-	VFMLA V26.D2, V24.D2, V15.D2
-	FLDPQ 256(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V16.D2
-	VFMLA V26.D2, V24.D2, V17.D2
-	FLDPQ 288(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V18.D2
-	VFMLA V26.D2, V24.D2, V19.D2
-	FLDPQ 320(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V20.D2
-	VFMLA V26.D2, V24.D2, V21.D2
-	FLDPQ 352(R10), (F25, F26)
-	VFMLA V25.D2, V24.D2, V22.D2
-	VFMLA V26.D2, V24.D2, V23.D2
+	FMOVQ 0(R10), F30
+	VFMLA V30.D2, V24.D2, V0.D2
+	FMOVQ 16(R10), F30
+	VFMLA V30.D2, V24.D2, V1.D2
+	FMOVQ 32(R10), F30
+	VFMLA V30.D2, V24.D2, V2.D2
+	FMOVQ 48(R10), F30
+	VFMLA V30.D2, V24.D2, V3.D2
+	FMOVQ 64(R10), F30
+	VFMLA V30.D2, V24.D2, V4.D2
+	FMOVQ 80(R10), F30
+	VFMLA V30.D2, V24.D2, V5.D2
+	FMOVQ 96(R10), F30
+	VFMLA V30.D2, V24.D2, V6.D2
+	FMOVQ 112(R10), F30
+	VFMLA V30.D2, V24.D2, V7.D2
+	FMOVQ 128(R10), F30
+	VFMLA V30.D2, V24.D2, V8.D2
+	FMOVQ 144(R10), F30
+	VFMLA V30.D2, V24.D2, V9.D2
+	FMOVQ 160(R10), F30
+	VFMLA V30.D2, V24.D2, V10.D2
+	FMOVQ 176(R10), F30
+	VFMLA V30.D2, V24.D2, V11.D2
+	FMOVQ 192(R10), F30
+	VFMLA V30.D2, V24.D2, V12.D2
+	FMOVQ 208(R10), F30
+	VFMLA V30.D2, V24.D2, V13.D2
+	FMOVQ 224(R10), F30
+	VFMLA V30.D2, V24.D2, V14.D2
+	FMOVQ 240(R10), F30
+	VFMLA V30.D2, V24.D2, V15.D2
+	FMOVQ 256(R10), F30
+	VFMLA V30.D2, V24.D2, V16.D2
+	FMOVQ 272(R10), F30
+	VFMLA V30.D2, V24.D2, V17.D2
+	FMOVQ 288(R10), F30
+	VFMLA V30.D2, V24.D2, V18.D2
+	FMOVQ 304(R10), F30
+	VFMLA V30.D2, V24.D2, V19.D2
+	FMOVQ 320(R10), F30
+	VFMLA V30.D2, V24.D2, V20.D2
+	FMOVQ 336(R10), F30
+	VFMLA V30.D2, V24.D2, V21.D2
+	FMOVQ 352(R10), F30
+	VFMLA V30.D2, V24.D2, V22.D2
+	FMOVQ 368(R10), F30
+	VFMLA V30.D2, V24.D2, V23.D2
 	ADD $4, R8
 	MOVD valueStep+48(FP), R17
 	ADD R17, R9
@@ -7397,34 +7817,38 @@ width2_12:
 
 rows17:
 	VLD1R (R3), [V8.D2]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V8.D2]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c442 // fmaxnm v2.2d, v2.2d, v9.2d
-	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
 	ADD R6, R4
 	ADD $16, R3, R16
 	VLD1R (R16), [V8.D2]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
-	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c4a5 // fmaxnm v5.2d, v5.2d, v9.2d
 	ADD R6, R4
 	ADD $24, R3, R16
 	VLD1R (R16), [V8.D2]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
-	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c4e7 // fmaxnm v7.2d, v7.2d, v9.2d
 	ADD R6, R4
 	ADD $32, R3
@@ -7438,10 +7862,11 @@ rowsDone18:
 
 rows19:
 	VLD1R (R3), [V8.D2]
-	FLDPQ 0(R4), (F10, F11)
-	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c400 // fmaxnm v0.2d, v0.2d, v9.2d
-	WORD $0x4e6bd509 // fadd v9.2d, v8.2d, v11.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed509 // fadd v9.2d, v8.2d, v30.2d
 	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -7459,9 +7884,10 @@ rowsDone20:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F8, F9)
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	ADD $32, R2
@@ -7493,10 +7919,11 @@ width3_11:
 
 rows21:
 	VLD1R (R3), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
 	FMOVQ 32(R4), F30
 	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
@@ -7504,10 +7931,11 @@ rows21:
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
 	FMOVQ 32(R4), F30
 	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
@@ -7515,10 +7943,11 @@ rows21:
 	ADD R6, R4
 	ADD $16, R3, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
 	FMOVQ 32(R4), F30
 	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
@@ -7526,10 +7955,11 @@ rows21:
 	ADD R6, R4
 	ADD $24, R3, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
 	FMOVQ 32(R4), F30
 	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
@@ -7546,10 +7976,11 @@ rowsDone22:
 
 rows23:
 	VLD1R (R3), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
 	FMOVQ 32(R4), F30
 	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
@@ -7573,9 +8004,10 @@ rowsDone24:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F12, F13)
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
 	FMOVQ 32(R3), F30
 	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	FMOVQ F0, 0(R3)
@@ -7614,54 +8046,62 @@ width4_10:
 
 rows25:
 	VLD1R (R3), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
 	ADD R6, R4
 	ADD $16, R3, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c508 // fmaxnm v8.2d, v8.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c529 // fmaxnm v9.2d, v9.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c54a // fmaxnm v10.2d, v10.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c56b // fmaxnm v11.2d, v11.2d, v17.2d
 	ADD R6, R4
 	ADD $24, R3, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c58c // fmaxnm v12.2d, v12.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ad // fmaxnm v13.2d, v13.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
 	ADD R6, R4
 	ADD $32, R3
@@ -7675,15 +8115,17 @@ rowsDone26:
 
 rows27:
 	VLD1R (R3), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -7707,12 +8149,14 @@ rowsDone28:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R3), (F16, F17)
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -7744,15 +8188,17 @@ width5_9:
 
 rows29:
 	VLD1R (R3), [V10.D2]
-	FLDPQ 0(R4), (F12, F13)
-	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc400 // fmaxnm v0.2d, v0.2d, v11.2d
-	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc421 // fmaxnm v1.2d, v1.2d, v11.2d
-	FLDPQ 32(R4), (F12, F13)
-	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc442 // fmaxnm v2.2d, v2.2d, v11.2d
-	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
 	FMOVQ 64(R4), F30
 	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
@@ -7760,15 +8206,17 @@ rows29:
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V10.D2]
-	FLDPQ 0(R4), (F12, F13)
-	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc4a5 // fmaxnm v5.2d, v5.2d, v11.2d
-	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc4c6 // fmaxnm v6.2d, v6.2d, v11.2d
-	FLDPQ 32(R4), (F12, F13)
-	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc4e7 // fmaxnm v7.2d, v7.2d, v11.2d
-	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc508 // fmaxnm v8.2d, v8.2d, v11.2d
 	FMOVQ 64(R4), F30
 	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
@@ -7785,15 +8233,17 @@ rowsDone30:
 
 rows31:
 	VLD1R (R3), [V10.D2]
-	FLDPQ 0(R4), (F12, F13)
-	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc400 // fmaxnm v0.2d, v0.2d, v11.2d
-	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc421 // fmaxnm v1.2d, v1.2d, v11.2d
-	FLDPQ 32(R4), (F12, F13)
-	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc442 // fmaxnm v2.2d, v2.2d, v11.2d
-	WORD $0x4e6dd54b // fadd v11.2d, v10.2d, v13.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
 	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
 	FMOVQ 64(R4), F30
 	WORD $0x4e7ed54b // fadd v11.2d, v10.2d, v30.2d
@@ -7813,12 +8263,14 @@ rowsDone32:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F10, F11)
-	WORD $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
-	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
-	FLDPQ 32(R3), (F10, F11)
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	FMOVQ 64(R3), F30
 	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	FMOVQ F0, 0(R3)
@@ -7855,38 +8307,44 @@ width6_8:
 
 rows33:
 	VLD1R (R3), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
 	ADD R6, R4
 	ADD $16, R3
@@ -7900,20 +8358,23 @@ rowsDone34:
 
 rows35:
 	VLD1R (R3), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -7931,15 +8392,18 @@ rowsDone36:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F12, F13)
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R3), (F12, F13)
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R3), (F12, F13)
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R3), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R3), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -7979,48 +8443,56 @@ width8_7:
 
 rows37:
 	VLD1R (R3), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 96(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 112(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
 	ADD R6, R4
 	ADD $8, R3, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c508 // fmaxnm v8.2d, v8.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c529 // fmaxnm v9.2d, v9.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c54a // fmaxnm v10.2d, v10.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c56b // fmaxnm v11.2d, v11.2d, v17.2d
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c58c // fmaxnm v12.2d, v12.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ad // fmaxnm v13.2d, v13.2d, v17.2d
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 96(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 112(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
 	ADD R6, R4
 	ADD $16, R3
@@ -8034,25 +8506,29 @@ rowsDone38:
 
 rows39:
 	VLD1R (R3), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 96(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 112(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -8072,18 +8548,22 @@ rowsDone40:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R3), (F16, F17)
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R3), (F16, F17)
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R3), (F16, F17)
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R3), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R3), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R3), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R3), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -8119,35 +8599,41 @@ width12_6:
 
 rows41:
 	VLD1R (R3), [V12.D2]
-	FLDPQ 0(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc400 // fmaxnm v0.2d, v0.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc442 // fmaxnm v2.2d, v2.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc463 // fmaxnm v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc484 // fmaxnm v4.2d, v4.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4a5 // fmaxnm v5.2d, v5.2d, v13.2d
-	FLDPQ 96(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 96(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4c6 // fmaxnm v6.2d, v6.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 112(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc4e7 // fmaxnm v7.2d, v7.2d, v13.2d
-	FLDPQ 128(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 128(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc508 // fmaxnm v8.2d, v8.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 144(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc529 // fmaxnm v9.2d, v9.2d, v13.2d
-	FLDPQ 160(R4), (F14, F15)
-	WORD $0x4e6ed58d // fadd v13.2d, v12.2d, v14.2d
+	FMOVQ 160(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc54a // fmaxnm v10.2d, v10.2d, v13.2d
-	WORD $0x4e6fd58d // fadd v13.2d, v12.2d, v15.2d
+	FMOVQ 176(R4), F30
+	WORD $0x4e7ed58d // fadd v13.2d, v12.2d, v30.2d
 	WORD $0x4e6dc56b // fmaxnm v11.2d, v11.2d, v13.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -8159,24 +8645,30 @@ rowsDone42:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F12, F13)
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R3), (F12, F13)
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R3), (F12, F13)
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FLDPQ 96(R3), (F12, F13)
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FLDPQ 128(R3), (F12, F13)
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FLDPQ 160(R3), (F12, F13)
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R3), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R3), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R3), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R3), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R3), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R3), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R3), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R3), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -8220,45 +8712,53 @@ width16_5:
 
 rows43:
 	VLD1R (R3), [V16.D2]
-	FLDPQ 0(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c400 // fmaxnm v0.2d, v0.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c421 // fmaxnm v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c442 // fmaxnm v2.2d, v2.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c463 // fmaxnm v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c484 // fmaxnm v4.2d, v4.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4a5 // fmaxnm v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 96(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4c6 // fmaxnm v6.2d, v6.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 112(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c4e7 // fmaxnm v7.2d, v7.2d, v17.2d
-	FLDPQ 128(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 128(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c508 // fmaxnm v8.2d, v8.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 144(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c529 // fmaxnm v9.2d, v9.2d, v17.2d
-	FLDPQ 160(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 160(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c54a // fmaxnm v10.2d, v10.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 176(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c56b // fmaxnm v11.2d, v11.2d, v17.2d
-	FLDPQ 192(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 192(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c58c // fmaxnm v12.2d, v12.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 208(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ad // fmaxnm v13.2d, v13.2d, v17.2d
-	FLDPQ 224(R4), (F18, F19)
-	WORD $0x4e72d611 // fadd v17.2d, v16.2d, v18.2d
+	FMOVQ 224(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
-	WORD $0x4e73d611 // fadd v17.2d, v16.2d, v19.2d
+	FMOVQ 240(R4), F30
+	WORD $0x4e7ed611 // fadd v17.2d, v16.2d, v30.2d
 	WORD $0x4e71c5ef // fmaxnm v15.2d, v15.2d, v17.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -8270,30 +8770,38 @@ rowsDone44:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R3), (F16, F17)
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R3), (F16, F17)
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R3), (F16, F17)
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	FLDPQ 128(R3), (F16, F17)
-	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	FLDPQ 160(R3), (F16, F17)
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	FLDPQ 192(R3), (F16, F17)
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	FLDPQ 224(R3), (F16, F17)
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R3), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R3), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R3), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R3), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R3), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R3), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R3), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R3), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 192(R3), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 208(R3), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 224(R3), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 240(R3), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -8349,65 +8857,77 @@ width24_4:
 
 rows45:
 	VLD1R (R3), [V24.D2]
-	FLDPQ 0(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 0(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c400 // fmaxnm v0.2d, v0.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 16(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c421 // fmaxnm v1.2d, v1.2d, v25.2d
-	FLDPQ 32(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 32(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c442 // fmaxnm v2.2d, v2.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 48(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c463 // fmaxnm v3.2d, v3.2d, v25.2d
-	FLDPQ 64(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 64(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c484 // fmaxnm v4.2d, v4.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 80(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c4a5 // fmaxnm v5.2d, v5.2d, v25.2d
-	FLDPQ 96(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 96(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c4c6 // fmaxnm v6.2d, v6.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 112(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c4e7 // fmaxnm v7.2d, v7.2d, v25.2d
-	FLDPQ 128(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 128(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c508 // fmaxnm v8.2d, v8.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 144(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c529 // fmaxnm v9.2d, v9.2d, v25.2d
-	FLDPQ 160(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 160(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c54a // fmaxnm v10.2d, v10.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 176(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c56b // fmaxnm v11.2d, v11.2d, v25.2d
-	FLDPQ 192(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 192(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c58c // fmaxnm v12.2d, v12.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 208(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c5ad // fmaxnm v13.2d, v13.2d, v25.2d
-	FLDPQ 224(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 224(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c5ce // fmaxnm v14.2d, v14.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 240(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c5ef // fmaxnm v15.2d, v15.2d, v25.2d
-	FLDPQ 256(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 256(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c610 // fmaxnm v16.2d, v16.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 272(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c631 // fmaxnm v17.2d, v17.2d, v25.2d
-	FLDPQ 288(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 288(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c652 // fmaxnm v18.2d, v18.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 304(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c673 // fmaxnm v19.2d, v19.2d, v25.2d
-	FLDPQ 320(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 320(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c694 // fmaxnm v20.2d, v20.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 336(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c6b5 // fmaxnm v21.2d, v21.2d, v25.2d
-	FLDPQ 352(R4), (F26, F27)
-	WORD $0x4e7ad719 // fadd v25.2d, v24.2d, v26.2d
+	FMOVQ 352(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c6d6 // fmaxnm v22.2d, v22.2d, v25.2d
-	WORD $0x4e7bd719 // fadd v25.2d, v24.2d, v27.2d
+	FMOVQ 368(R4), F30
+	WORD $0x4e7ed719 // fadd v25.2d, v24.2d, v30.2d
 	WORD $0x4e79c6f7 // fmaxnm v23.2d, v23.2d, v25.2d
 	ADD R6, R4
 	ADD $8, R3
@@ -8419,42 +8939,54 @@ rowsDone46:
 	MOVD pitch+32(FP), R3
 	ADD R0, R3
 	ADD R2, R3
-	FLDPQ 0(R3), (F24, F25)
-	WORD $0x4e78d400 // fadd v0.2d, v0.2d, v24.2d
-	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
-	FLDPQ 32(R3), (F24, F25)
-	WORD $0x4e78d442 // fadd v2.2d, v2.2d, v24.2d
-	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
-	FLDPQ 64(R3), (F24, F25)
-	WORD $0x4e78d484 // fadd v4.2d, v4.2d, v24.2d
-	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
-	FLDPQ 96(R3), (F24, F25)
-	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
-	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	FLDPQ 128(R3), (F24, F25)
-	WORD $0x4e78d508 // fadd v8.2d, v8.2d, v24.2d
-	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
-	FLDPQ 160(R3), (F24, F25)
-	WORD $0x4e78d54a // fadd v10.2d, v10.2d, v24.2d
-	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
-	FLDPQ 192(R3), (F24, F25)
-	WORD $0x4e78d58c // fadd v12.2d, v12.2d, v24.2d
-	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
-	FLDPQ 224(R3), (F24, F25)
-	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	FLDPQ 256(R3), (F24, F25)
-	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
-	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
-	FLDPQ 288(R3), (F24, F25)
-	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
-	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
-	FLDPQ 320(R3), (F24, F25)
-	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
-	FLDPQ 352(R3), (F24, F25)
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	FMOVQ 0(R3), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R3), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R3), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R3), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R3), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R3), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R3), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R3), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R3), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R3), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R3), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R3), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 192(R3), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 208(R3), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 224(R3), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 240(R3), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	FMOVQ 256(R3), F30
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
+	FMOVQ 272(R3), F30
+	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
+	FMOVQ 288(R3), F30
+	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
+	FMOVQ 304(R3), F30
+	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
+	FMOVQ 320(R3), F30
+	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
+	FMOVQ 336(R3), F30
+	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
+	FMOVQ 352(R3), F30
+	WORD $0x4e7ed6d6 // fadd v22.2d, v22.2d, v30.2d
+	FMOVQ 368(R3), F30
+	WORD $0x4e7ed6f7 // fadd v23.2d, v23.2d, v30.2d
 	FMOVQ F0, 0(R3)
 	FMOVQ F1, 16(R3)
 	FMOVQ F2, 32(R3)
@@ -8565,9 +9097,10 @@ width2_14:
 	FMOVQ 16(R8), F2
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F3, F4)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
 	WORD $0x4e61c400 // fmaxnm v0.2d, v0.2d, v1.2d
 	ADD $32, R7
@@ -8584,9 +9117,10 @@ width3_13:
 	FMOVQ 32(R8), F3
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R9), F30
 	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
@@ -8607,12 +9141,14 @@ width4_12:
 	FMOVQ 48(R8), F4
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FLDPQ 32(R9), (F5, F6)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	WORD $0x4e63c421 // fmaxnm v1.2d, v1.2d, v3.2d
 	WORD $0x4e64c442 // fmaxnm v2.2d, v2.2d, v4.2d
 	WORD $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
@@ -8633,12 +9169,14 @@ width5_11:
 	FMOVQ 64(R8), F5
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F6, F7)
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	FLDPQ 32(R9), (F6, F7)
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	FMOVQ 64(R9), F30
 	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
 	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
@@ -8663,15 +9201,18 @@ width6_10:
 	FMOVQ 80(R8), F6
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F7, F8)
-	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	FLDPQ 32(R9), (F7, F8)
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	FLDPQ 64(R9), (F7, F8)
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
 	WORD $0x4e64c421 // fmaxnm v1.2d, v1.2d, v4.2d
 	WORD $0x4e65c442 // fmaxnm v2.2d, v2.2d, v5.2d
 	WORD $0x4e66c463 // fmaxnm v3.2d, v3.2d, v6.2d
@@ -8697,18 +9238,22 @@ width8_9:
 	FMOVQ 112(R8), F8
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R9), (F9, F10)
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R9), (F9, F10)
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R9), (F9, F10)
-	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
 	WORD $0x4e65c421 // fmaxnm v1.2d, v1.2d, v5.2d
 	WORD $0x4e66c442 // fmaxnm v2.2d, v2.2d, v6.2d
 	WORD $0x4e67c463 // fmaxnm v3.2d, v3.2d, v7.2d
@@ -8740,24 +9285,30 @@ width12_8:
 	FMOVQ 176(R8), F12
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R9), (F13, F14)
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R9), (F13, F14)
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	FLDPQ 96(R9), (F13, F14)
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
-	FLDPQ 128(R9), (F13, F14)
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FLDPQ 160(R9), (F13, F14)
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
 	WORD $0x4e67c421 // fmaxnm v1.2d, v1.2d, v7.2d
 	WORD $0x4e68c442 // fmaxnm v2.2d, v2.2d, v8.2d
 	WORD $0x4e69c463 // fmaxnm v3.2d, v3.2d, v9.2d
@@ -8797,30 +9348,38 @@ width16_7:
 	FMOVQ 240(R8), F16
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F17, F18)
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R9), (F17, F18)
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R9), (F17, F18)
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R9), (F17, F18)
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
-	FLDPQ 128(R9), (F17, F18)
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
-	FLDPQ 160(R9), (F17, F18)
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	FLDPQ 192(R9), (F17, F18)
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-	FLDPQ 224(R9), (F17, F18)
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R9), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R9), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R9), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R9), F30
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
 	WORD $0x4e69c421 // fmaxnm v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ac442 // fmaxnm v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bc463 // fmaxnm v3.2d, v3.2d, v11.2d
@@ -8872,42 +9431,54 @@ width24_6:
 	FMOVQ 368(R8), F24
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F25, F26)
-	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
-	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
-	FLDPQ 32(R9), (F25, F26)
-	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
-	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
-	FLDPQ 64(R9), (F25, F26)
-	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
-	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
-	FLDPQ 96(R9), (F25, F26)
-	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
-	FLDPQ 128(R9), (F25, F26)
-	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
-	WORD $0x4e7ad54a // fadd v10.2d, v10.2d, v26.2d
-	FLDPQ 160(R9), (F25, F26)
-	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
-	WORD $0x4e7ad58c // fadd v12.2d, v12.2d, v26.2d
-	FLDPQ 192(R9), (F25, F26)
-	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
-	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
-	FLDPQ 224(R9), (F25, F26)
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
-	FLDPQ 256(R9), (F25, F26)
-	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
-	WORD $0x4e7ad652 // fadd v18.2d, v18.2d, v26.2d
-	FLDPQ 288(R9), (F25, F26)
-	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
-	WORD $0x4e7ad694 // fadd v20.2d, v20.2d, v26.2d
-	FLDPQ 320(R9), (F25, F26)
-	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
-	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
-	FLDPQ 352(R9), (F25, F26)
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R9), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R9), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R9), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R9), F30
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
+	FMOVQ 256(R9), F30
+	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
+	FMOVQ 272(R9), F30
+	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
+	FMOVQ 288(R9), F30
+	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
+	FMOVQ 304(R9), F30
+	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
+	FMOVQ 320(R9), F30
+	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
+	FMOVQ 336(R9), F30
+	WORD $0x4e7ed6d6 // fadd v22.2d, v22.2d, v30.2d
+	FMOVQ 352(R9), F30
+	WORD $0x4e7ed6f7 // fadd v23.2d, v23.2d, v30.2d
+	FMOVQ 368(R9), F30
+	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
 	WORD $0x4e6dc421 // fmaxnm v1.2d, v1.2d, v13.2d
 	WORD $0x4e6ec442 // fmaxnm v2.2d, v2.2d, v14.2d
 	WORD $0x4e6fc463 // fmaxnm v3.2d, v3.2d, v15.2d
@@ -8997,9 +9568,10 @@ width2_25:
 	FMOVQ 16(R8), F2
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F3, F4)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -9035,9 +9607,10 @@ width3_24:
 	FMOVQ 32(R8), F3
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R9), F30
 	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
@@ -9083,12 +9656,14 @@ width4_23:
 	FMOVQ 48(R8), F4
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FLDPQ 32(R9), (F5, F6)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -9140,12 +9715,14 @@ width5_22:
 	FMOVQ 64(R8), F5
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F6, F7)
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	FLDPQ 32(R9), (F6, F7)
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
 	FMOVQ 64(R9), F30
 	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
@@ -9207,15 +9784,18 @@ width6_21:
 	FMOVQ 80(R8), F6
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F7, F8)
-	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	FLDPQ 32(R9), (F7, F8)
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	FLDPQ 64(R9), (F7, F8)
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -9284,18 +9864,22 @@ width8_20:
 	FMOVQ 112(R8), F8
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	FLDPQ 32(R9), (F9, F10)
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	FLDPQ 64(R9), (F9, F10)
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	FLDPQ 96(R9), (F9, F10)
-	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -9382,24 +9966,30 @@ width12_19:
 	FMOVQ 176(R8), F12
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
-	FLDPQ 32(R9), (F13, F14)
-	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
-	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
-	FLDPQ 64(R9), (F13, F14)
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	FLDPQ 96(R9), (F13, F14)
-	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
-	FLDPQ 128(R9), (F13, F14)
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	FLDPQ 160(R9), (F13, F14)
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -9518,30 +10108,38 @@ width16_18:
 	FMOVQ 240(R8), F16
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F17, F18)
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	FLDPQ 32(R9), (F17, F18)
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
-	FLDPQ 64(R9), (F17, F18)
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
-	FLDPQ 96(R9), (F17, F18)
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
-	FLDPQ 128(R9), (F17, F18)
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
-	FLDPQ 160(R9), (F17, F18)
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	FLDPQ 192(R9), (F17, F18)
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-	FLDPQ 224(R9), (F17, F18)
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R9), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R9), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R9), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R9), F30
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -9696,42 +10294,54 @@ width24_17:
 	FMOVQ 368(R8), F24
 	MOVD R4, R9
 	ADD R7, R9
-	FLDPQ 0(R9), (F25, F26)
-	WORD $0x4e79d421 // fadd v1.2d, v1.2d, v25.2d
-	WORD $0x4e7ad442 // fadd v2.2d, v2.2d, v26.2d
-	FLDPQ 32(R9), (F25, F26)
-	WORD $0x4e79d463 // fadd v3.2d, v3.2d, v25.2d
-	WORD $0x4e7ad484 // fadd v4.2d, v4.2d, v26.2d
-	FLDPQ 64(R9), (F25, F26)
-	WORD $0x4e79d4a5 // fadd v5.2d, v5.2d, v25.2d
-	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
-	FLDPQ 96(R9), (F25, F26)
-	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	WORD $0x4e7ad508 // fadd v8.2d, v8.2d, v26.2d
-	FLDPQ 128(R9), (F25, F26)
-	WORD $0x4e79d529 // fadd v9.2d, v9.2d, v25.2d
-	WORD $0x4e7ad54a // fadd v10.2d, v10.2d, v26.2d
-	FLDPQ 160(R9), (F25, F26)
-	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
-	WORD $0x4e7ad58c // fadd v12.2d, v12.2d, v26.2d
-	FLDPQ 192(R9), (F25, F26)
-	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
-	WORD $0x4e7ad5ce // fadd v14.2d, v14.2d, v26.2d
-	FLDPQ 224(R9), (F25, F26)
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
-	FLDPQ 256(R9), (F25, F26)
-	WORD $0x4e79d631 // fadd v17.2d, v17.2d, v25.2d
-	WORD $0x4e7ad652 // fadd v18.2d, v18.2d, v26.2d
-	FLDPQ 288(R9), (F25, F26)
-	WORD $0x4e79d673 // fadd v19.2d, v19.2d, v25.2d
-	WORD $0x4e7ad694 // fadd v20.2d, v20.2d, v26.2d
-	FLDPQ 320(R9), (F25, F26)
-	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
-	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
-	FLDPQ 352(R9), (F25, F26)
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ed4a5 // fadd v5.2d, v5.2d, v30.2d
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ed4e7 // fadd v7.2d, v7.2d, v30.2d
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ed508 // fadd v8.2d, v8.2d, v30.2d
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ed529 // fadd v9.2d, v9.2d, v30.2d
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ed58c // fadd v12.2d, v12.2d, v30.2d
+	FMOVQ 192(R9), F30
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
+	FMOVQ 208(R9), F30
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	FMOVQ 224(R9), F30
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	FMOVQ 240(R9), F30
+	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
+	FMOVQ 256(R9), F30
+	WORD $0x4e7ed631 // fadd v17.2d, v17.2d, v30.2d
+	FMOVQ 272(R9), F30
+	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
+	FMOVQ 288(R9), F30
+	WORD $0x4e7ed673 // fadd v19.2d, v19.2d, v30.2d
+	FMOVQ 304(R9), F30
+	WORD $0x4e7ed694 // fadd v20.2d, v20.2d, v30.2d
+	FMOVQ 320(R9), F30
+	WORD $0x4e7ed6b5 // fadd v21.2d, v21.2d, v30.2d
+	FMOVQ 336(R9), F30
+	WORD $0x4e7ed6d6 // fadd v22.2d, v22.2d, v30.2d
+	FMOVQ 352(R9), F30
+	WORD $0x4e7ed6f7 // fadd v23.2d, v23.2d, v30.2d
+	FMOVQ 368(R9), F30
+	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
 	WORD $0x4e60e421 // fcmeq v1.2d, v1.2d, v0.2d
 	FMOVQ 368(R19), F30
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
@@ -10067,27 +10677,31 @@ width2_13:
 
 rows18:
 	VLD1R (R5), [V10.D2]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V2.D2
-	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V3.D2
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V10.D2]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V4.D2
-	VFMLA V13.D2, V10.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V4.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V5.D2
 	ADD R8, R6
 	ADD $16, R5, R16
 	VLD1R (R16), [V10.D2]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V6.D2
-	VFMLA V13.D2, V10.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V6.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V7.D2
 	ADD R8, R6
 	ADD $24, R5, R16
 	VLD1R (R16), [V10.D2]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V8.D2
-	VFMLA V13.D2, V10.D2, V9.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V8.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V9.D2
 	ADD R8, R6
 	ADD $32, R5
 	SUB $4, R7
@@ -10100,9 +10714,10 @@ rowsDone19:
 
 rows20:
 	VLD1R (R5), [V10.D2]
-	FLDPQ 0(R6), (F12, F13)
-	VFMLA V12.D2, V10.D2, V2.D2
-	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V10.D2, V3.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -10136,9 +10751,10 @@ rowsDone21:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -10174,33 +10790,37 @@ width3_12:
 
 rows22:
 	VLD1R (R5), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V2.D2
-	VFMLA V17.D2, V14.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V3.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V14.D2, V4.D2
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V5.D2
-	VFMLA V17.D2, V14.D2, V6.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V5.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V6.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V14.D2, V7.D2
 	ADD R8, R6
 	ADD $16, R5, R16
 	VLD1R (R16), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V8.D2
-	VFMLA V17.D2, V14.D2, V9.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V8.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V9.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V14.D2, V10.D2
 	ADD R8, R6
 	ADD $24, R5, R16
 	VLD1R (R16), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V11.D2
-	VFMLA V17.D2, V14.D2, V12.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V11.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V12.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V14.D2, V13.D2
 	ADD R8, R6
@@ -10215,9 +10835,10 @@ rowsDone23:
 
 rows24:
 	VLD1R (R5), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V2.D2
-	VFMLA V17.D2, V14.D2, V3.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V3.D2
 	FMOVQ 32(R6), F30
 	VFMLA V30.D2, V14.D2, V4.D2
 	ADD R8, R6
@@ -10262,9 +10883,10 @@ rowsDone25:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	FMOVQ 32(R7), F30
 	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	MOVD R3, R8
@@ -10308,39 +10930,47 @@ width4_11:
 
 rows26:
 	VLD1R (R5), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V2.D2
-	VFMLA V21.D2, V18.D2, V3.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V4.D2
-	VFMLA V21.D2, V18.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V5.D2
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V6.D2
-	VFMLA V21.D2, V18.D2, V7.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V8.D2
-	VFMLA V21.D2, V18.D2, V9.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V6.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V7.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V8.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V9.D2
 	ADD R8, R6
 	ADD $16, R5, R16
 	VLD1R (R16), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V10.D2
-	VFMLA V21.D2, V18.D2, V11.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V12.D2
-	VFMLA V21.D2, V18.D2, V13.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V10.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V11.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V12.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V13.D2
 	ADD R8, R6
 	ADD $24, R5, R16
 	VLD1R (R16), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V14.D2
-	VFMLA V21.D2, V18.D2, V15.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V16.D2
-	VFMLA V21.D2, V18.D2, V17.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V14.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V15.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V16.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V17.D2
 	ADD R8, R6
 	ADD $32, R5
 	SUB $4, R7
@@ -10353,12 +10983,14 @@ rowsDone27:
 
 rows28:
 	VLD1R (R5), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V2.D2
-	VFMLA V21.D2, V18.D2, V3.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V4.D2
-	VFMLA V21.D2, V18.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V5.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -10410,12 +11042,14 @@ rowsDone29:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F20, F21)
-	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
-	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
-	FLDPQ 32(R7), (F20, F21)
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -10453,23 +11087,27 @@ width5_10:
 
 rows30:
 	VLD1R (R5), [V12.D2]
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V5.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V12.D2, V6.D2
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V7.D2
-	VFMLA V15.D2, V12.D2, V8.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V9.D2
-	VFMLA V15.D2, V12.D2, V10.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V10.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R8, R6
@@ -10484,12 +11122,14 @@ rowsDone31:
 
 rows32:
 	VLD1R (R5), [V12.D2]
-	FLDPQ 0(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V12.D2, V5.D2
 	FMOVQ 64(R6), F30
 	VFMLA V30.D2, V12.D2, V6.D2
 	ADD R8, R6
@@ -10542,12 +11182,14 @@ rowsDone33:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F14, F15)
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	FLDPQ 32(R7), (F14, F15)
-	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
-	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	FMOVQ 64(R7), F30
 	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
 	MOVD R3, R8
@@ -10591,27 +11233,33 @@ width6_9:
 
 rows34:
 	VLD1R (R5), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V2.D2
-	VFMLA V17.D2, V14.D2, V3.D2
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V4.D2
-	VFMLA V17.D2, V14.D2, V5.D2
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V6.D2
-	VFMLA V17.D2, V14.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V14.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V14.D2, V7.D2
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V8.D2
-	VFMLA V17.D2, V14.D2, V9.D2
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V10.D2
-	VFMLA V17.D2, V14.D2, V11.D2
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V12.D2
-	VFMLA V17.D2, V14.D2, V13.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V8.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V9.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V10.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V14.D2, V11.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V14.D2, V12.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V14.D2, V13.D2
 	ADD R8, R6
 	ADD $16, R5
 	SUB $2, R7
@@ -10624,15 +11272,18 @@ rowsDone35:
 
 rows36:
 	VLD1R (R5), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V2.D2
-	VFMLA V17.D2, V14.D2, V3.D2
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V4.D2
-	VFMLA V17.D2, V14.D2, V5.D2
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V6.D2
-	VFMLA V17.D2, V14.D2, V7.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V14.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V14.D2, V7.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -10690,15 +11341,18 @@ rowsDone37:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -10746,33 +11400,41 @@ width8_8:
 
 rows38:
 	VLD1R (R5), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V2.D2
-	VFMLA V21.D2, V18.D2, V3.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V4.D2
-	VFMLA V21.D2, V18.D2, V5.D2
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V6.D2
-	VFMLA V21.D2, V18.D2, V7.D2
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V8.D2
-	VFMLA V21.D2, V18.D2, V9.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V18.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V18.D2, V7.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V18.D2, V8.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V18.D2, V9.D2
 	ADD R8, R6
 	ADD $8, R5, R16
 	VLD1R (R16), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V10.D2
-	VFMLA V21.D2, V18.D2, V11.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V12.D2
-	VFMLA V21.D2, V18.D2, V13.D2
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V14.D2
-	VFMLA V21.D2, V18.D2, V15.D2
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V16.D2
-	VFMLA V21.D2, V18.D2, V17.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V10.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V11.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V12.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V13.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V18.D2, V14.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V18.D2, V15.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V18.D2, V16.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V18.D2, V17.D2
 	ADD R8, R6
 	ADD $16, R5
 	SUB $2, R7
@@ -10785,18 +11447,22 @@ rowsDone39:
 
 rows40:
 	VLD1R (R5), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V2.D2
-	VFMLA V21.D2, V18.D2, V3.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V4.D2
-	VFMLA V21.D2, V18.D2, V5.D2
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V6.D2
-	VFMLA V21.D2, V18.D2, V7.D2
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V8.D2
-	VFMLA V21.D2, V18.D2, V9.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V18.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V18.D2, V7.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V18.D2, V8.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V18.D2, V9.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -10868,18 +11534,22 @@ rowsDone41:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F20, F21)
-	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
-	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
-	FLDPQ 32(R7), (F20, F21)
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
-	FLDPQ 64(R7), (F20, F21)
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
-	FLDPQ 96(R7), (F20, F21)
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -10925,24 +11595,30 @@ width12_7:
 
 rows42:
 	VLD1R (R5), [V14.D2]
-	FLDPQ 0(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V2.D2
-	VFMLA V17.D2, V14.D2, V3.D2
-	FLDPQ 32(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V4.D2
-	VFMLA V17.D2, V14.D2, V5.D2
-	FLDPQ 64(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V6.D2
-	VFMLA V17.D2, V14.D2, V7.D2
-	FLDPQ 96(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V8.D2
-	VFMLA V17.D2, V14.D2, V9.D2
-	FLDPQ 128(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V10.D2
-	VFMLA V17.D2, V14.D2, V11.D2
-	FLDPQ 160(R6), (F16, F17)
-	VFMLA V16.D2, V14.D2, V12.D2
-	VFMLA V17.D2, V14.D2, V13.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V14.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V14.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V14.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V14.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V14.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V14.D2, V7.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V14.D2, V8.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V14.D2, V9.D2
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V14.D2, V10.D2
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V14.D2, V11.D2
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V14.D2, V12.D2
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V14.D2, V13.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -11030,24 +11706,30 @@ rowsDone43:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	FLDPQ 96(R7), (F16, F17)
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	FLDPQ 128(R7), (F16, F17)
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	FLDPQ 160(R7), (F16, F17)
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 128(R7), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 144(R7), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 160(R7), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 176(R7), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -11105,30 +11787,38 @@ width16_6:
 
 rows44:
 	VLD1R (R5), [V18.D2]
-	FLDPQ 0(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V2.D2
-	VFMLA V21.D2, V18.D2, V3.D2
-	FLDPQ 32(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V4.D2
-	VFMLA V21.D2, V18.D2, V5.D2
-	FLDPQ 64(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V6.D2
-	VFMLA V21.D2, V18.D2, V7.D2
-	FLDPQ 96(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V8.D2
-	VFMLA V21.D2, V18.D2, V9.D2
-	FLDPQ 128(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V10.D2
-	VFMLA V21.D2, V18.D2, V11.D2
-	FLDPQ 160(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V12.D2
-	VFMLA V21.D2, V18.D2, V13.D2
-	FLDPQ 192(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V14.D2
-	VFMLA V21.D2, V18.D2, V15.D2
-	FLDPQ 224(R6), (F20, F21)
-	VFMLA V20.D2, V18.D2, V16.D2
-	VFMLA V21.D2, V18.D2, V17.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V18.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V18.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V18.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V18.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V18.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V18.D2, V7.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V18.D2, V8.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V18.D2, V9.D2
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V18.D2, V10.D2
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V18.D2, V11.D2
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V18.D2, V12.D2
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V18.D2, V13.D2
+	FMOVQ 192(R6), F30
+	VFMLA V30.D2, V18.D2, V14.D2
+	FMOVQ 208(R6), F30
+	VFMLA V30.D2, V18.D2, V15.D2
+	FMOVQ 224(R6), F30
+	VFMLA V30.D2, V18.D2, V16.D2
+	FMOVQ 240(R6), F30
+	VFMLA V30.D2, V18.D2, V17.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -11240,30 +11930,38 @@ rowsDone45:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F20, F21)
-	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
-	WORD $0x6e75dc63 // fmul v3.2d, v3.2d, v21.2d
-	FLDPQ 32(R7), (F20, F21)
-	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
-	FLDPQ 64(R7), (F20, F21)
-	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
-	FLDPQ 96(R7), (F20, F21)
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
-	FLDPQ 128(R7), (F20, F21)
-	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
-	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
-	FLDPQ 160(R7), (F20, F21)
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
-	FLDPQ 192(R7), (F20, F21)
-	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
-	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
-	FLDPQ 224(R7), (F20, F21)
-	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 128(R7), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 144(R7), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 160(R7), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 176(R7), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 192(R7), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 208(R7), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 224(R7), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
+	FMOVQ 240(R7), F30
+	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -11337,42 +12035,54 @@ width24_5:
 
 rows46:
 	VLD1R (R5), [V26.D2]
-	FLDPQ 0(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V2.D2
-	VFMLA V29.D2, V26.D2, V3.D2
-	FLDPQ 32(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V4.D2
-	VFMLA V29.D2, V26.D2, V5.D2
-	FLDPQ 64(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V6.D2
-	VFMLA V29.D2, V26.D2, V7.D2
-	FLDPQ 96(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V8.D2
-	VFMLA V29.D2, V26.D2, V9.D2
-	FLDPQ 128(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V10.D2
-	VFMLA V29.D2, V26.D2, V11.D2
-	FLDPQ 160(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V12.D2
-	VFMLA V29.D2, V26.D2, V13.D2
-	FLDPQ 192(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V14.D2
-	VFMLA V29.D2, V26.D2, V15.D2
-	FLDPQ 224(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V16.D2
-	VFMLA V29.D2, V26.D2, V17.D2
-	FLDPQ 256(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V18.D2
-	VFMLA V29.D2, V26.D2, V19.D2
-	FLDPQ 288(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V20.D2
-	VFMLA V29.D2, V26.D2, V21.D2
-	FLDPQ 320(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V22.D2
-	VFMLA V29.D2, V26.D2, V23.D2
-	FLDPQ 352(R6), (F28, F29)
-	VFMLA V28.D2, V26.D2, V24.D2
-	VFMLA V29.D2, V26.D2, V25.D2
+	FMOVQ 0(R6), F30
+	VFMLA V30.D2, V26.D2, V2.D2
+	FMOVQ 16(R6), F30
+	VFMLA V30.D2, V26.D2, V3.D2
+	FMOVQ 32(R6), F30
+	VFMLA V30.D2, V26.D2, V4.D2
+	FMOVQ 48(R6), F30
+	VFMLA V30.D2, V26.D2, V5.D2
+	FMOVQ 64(R6), F30
+	VFMLA V30.D2, V26.D2, V6.D2
+	FMOVQ 80(R6), F30
+	VFMLA V30.D2, V26.D2, V7.D2
+	FMOVQ 96(R6), F30
+	VFMLA V30.D2, V26.D2, V8.D2
+	FMOVQ 112(R6), F30
+	VFMLA V30.D2, V26.D2, V9.D2
+	FMOVQ 128(R6), F30
+	VFMLA V30.D2, V26.D2, V10.D2
+	FMOVQ 144(R6), F30
+	VFMLA V30.D2, V26.D2, V11.D2
+	FMOVQ 160(R6), F30
+	VFMLA V30.D2, V26.D2, V12.D2
+	FMOVQ 176(R6), F30
+	VFMLA V30.D2, V26.D2, V13.D2
+	FMOVQ 192(R6), F30
+	VFMLA V30.D2, V26.D2, V14.D2
+	FMOVQ 208(R6), F30
+	VFMLA V30.D2, V26.D2, V15.D2
+	FMOVQ 224(R6), F30
+	VFMLA V30.D2, V26.D2, V16.D2
+	FMOVQ 240(R6), F30
+	VFMLA V30.D2, V26.D2, V17.D2
+	FMOVQ 256(R6), F30
+	VFMLA V30.D2, V26.D2, V18.D2
+	FMOVQ 272(R6), F30
+	VFMLA V30.D2, V26.D2, V19.D2
+	FMOVQ 288(R6), F30
+	VFMLA V30.D2, V26.D2, V20.D2
+	FMOVQ 304(R6), F30
+	VFMLA V30.D2, V26.D2, V21.D2
+	FMOVQ 320(R6), F30
+	VFMLA V30.D2, V26.D2, V22.D2
+	FMOVQ 336(R6), F30
+	VFMLA V30.D2, V26.D2, V23.D2
+	FMOVQ 352(R6), F30
+	VFMLA V30.D2, V26.D2, V24.D2
+	FMOVQ 368(R6), F30
+	VFMLA V30.D2, V26.D2, V25.D2
 	ADD R8, R6
 	ADD $8, R5
 	SUB $1, R7
@@ -11532,42 +12242,54 @@ rowsDone47:
 	MOVD e+8(FP), R7
 	ADD R1, R7
 	ADD R4, R7
-	FLDPQ 0(R7), (F28, F29)
-	WORD $0x6e7cdc42 // fmul v2.2d, v2.2d, v28.2d
-	WORD $0x6e7ddc63 // fmul v3.2d, v3.2d, v29.2d
-	FLDPQ 32(R7), (F28, F29)
-	WORD $0x6e7cdc84 // fmul v4.2d, v4.2d, v28.2d
-	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
-	FLDPQ 64(R7), (F28, F29)
-	WORD $0x6e7cdcc6 // fmul v6.2d, v6.2d, v28.2d
-	WORD $0x6e7ddce7 // fmul v7.2d, v7.2d, v29.2d
-	FLDPQ 96(R7), (F28, F29)
-	WORD $0x6e7cdd08 // fmul v8.2d, v8.2d, v28.2d
-	WORD $0x6e7ddd29 // fmul v9.2d, v9.2d, v29.2d
-	FLDPQ 128(R7), (F28, F29)
-	WORD $0x6e7cdd4a // fmul v10.2d, v10.2d, v28.2d
-	WORD $0x6e7ddd6b // fmul v11.2d, v11.2d, v29.2d
-	FLDPQ 160(R7), (F28, F29)
-	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
-	WORD $0x6e7dddad // fmul v13.2d, v13.2d, v29.2d
-	FLDPQ 192(R7), (F28, F29)
-	WORD $0x6e7cddce // fmul v14.2d, v14.2d, v28.2d
-	WORD $0x6e7dddef // fmul v15.2d, v15.2d, v29.2d
-	FLDPQ 224(R7), (F28, F29)
-	WORD $0x6e7cde10 // fmul v16.2d, v16.2d, v28.2d
-	WORD $0x6e7dde31 // fmul v17.2d, v17.2d, v29.2d
-	FLDPQ 256(R7), (F28, F29)
-	WORD $0x6e7cde52 // fmul v18.2d, v18.2d, v28.2d
-	WORD $0x6e7dde73 // fmul v19.2d, v19.2d, v29.2d
-	FLDPQ 288(R7), (F28, F29)
-	WORD $0x6e7cde94 // fmul v20.2d, v20.2d, v28.2d
-	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
-	FLDPQ 320(R7), (F28, F29)
-	WORD $0x6e7cded6 // fmul v22.2d, v22.2d, v28.2d
-	WORD $0x6e7ddef7 // fmul v23.2d, v23.2d, v29.2d
-	FLDPQ 352(R7), (F28, F29)
-	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
-	WORD $0x6e7ddf39 // fmul v25.2d, v25.2d, v29.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 128(R7), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 144(R7), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 160(R7), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 176(R7), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 192(R7), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 208(R7), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 224(R7), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
+	FMOVQ 240(R7), F30
+	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
+	FMOVQ 256(R7), F30
+	WORD $0x6e7ede52 // fmul v18.2d, v18.2d, v30.2d
+	FMOVQ 272(R7), F30
+	WORD $0x6e7ede73 // fmul v19.2d, v19.2d, v30.2d
+	FMOVQ 288(R7), F30
+	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
+	FMOVQ 304(R7), F30
+	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
+	FMOVQ 320(R7), F30
+	WORD $0x6e7eded6 // fmul v22.2d, v22.2d, v30.2d
+	FMOVQ 336(R7), F30
+	WORD $0x6e7edef7 // fmul v23.2d, v23.2d, v30.2d
+	FMOVQ 352(R7), F30
+	WORD $0x6e7edf18 // fmul v24.2d, v24.2d, v30.2d
+	FMOVQ 368(R7), F30
+	WORD $0x6e7edf39 // fmul v25.2d, v25.2d, v30.2d
 	MOVD R3, R8
 	ADD R4, R8
 	FMOVQ F2, 0(R8)
@@ -11827,27 +12549,31 @@ width2_13:
 
 rows18:
 	VLD1R (R6), [V8.D2]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.D2, V8.D2, V0.D2
-	VFMLA V11.D2, V8.D2, V1.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V8.D2, V1.D2
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V8.D2]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.D2, V8.D2, V2.D2
-	VFMLA V11.D2, V8.D2, V3.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V8.D2, V2.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V8.D2, V3.D2
 	ADD R9, R7
 	ADD $16, R6, R16
 	VLD1R (R16), [V8.D2]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.D2, V8.D2, V4.D2
-	VFMLA V11.D2, V8.D2, V5.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V8.D2, V4.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V8.D2, V5.D2
 	ADD R9, R7
 	ADD $24, R6, R16
 	VLD1R (R16), [V8.D2]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.D2, V8.D2, V6.D2
-	VFMLA V11.D2, V8.D2, V7.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V8.D2, V6.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V8.D2, V7.D2
 	ADD R9, R7
 	ADD $32, R6
 	SUB $4, R8
@@ -11860,9 +12586,10 @@ rowsDone19:
 
 rows20:
 	VLD1R (R6), [V8.D2]
-	FLDPQ 0(R7), (F10, F11)
-	VFMLA V10.D2, V8.D2, V0.D2
-	VFMLA V11.D2, V8.D2, V1.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V8.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V8.D2, V1.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -11882,9 +12609,10 @@ rowsDone21:
 	FMOVQ F1, 16(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F8, F9)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -11918,33 +12646,37 @@ width3_12:
 
 rows22:
 	VLD1R (R6), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V1.D2
 	FMOVQ 32(R7), F30
 	VFMLA V30.D2, V12.D2, V2.D2
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V3.D2
-	VFMLA V15.D2, V12.D2, V4.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V4.D2
 	FMOVQ 32(R7), F30
 	VFMLA V30.D2, V12.D2, V5.D2
 	ADD R9, R7
 	ADD $16, R6, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V6.D2
-	VFMLA V15.D2, V12.D2, V7.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V7.D2
 	FMOVQ 32(R7), F30
 	VFMLA V30.D2, V12.D2, V8.D2
 	ADD R9, R7
 	ADD $24, R6, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V9.D2
-	VFMLA V15.D2, V12.D2, V10.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V10.D2
 	FMOVQ 32(R7), F30
 	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R9, R7
@@ -11959,9 +12691,10 @@ rowsDone23:
 
 rows24:
 	VLD1R (R6), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V1.D2
 	FMOVQ 32(R7), F30
 	VFMLA V30.D2, V12.D2, V2.D2
 	ADD R9, R7
@@ -11987,9 +12720,10 @@ rowsDone25:
 	FMOVQ F2, 32(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
 	FMOVQ 32(R7), F30
 	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
 	MOVD R3, R8
@@ -12030,39 +12764,47 @@ width4_11:
 
 rows26:
 	VLD1R (R6), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V3.D2
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V7.D2
 	ADD R9, R7
 	ADD $16, R6, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V16.D2, V9.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V16.D2, V11.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V11.D2
 	ADD R9, R7
 	ADD $24, R6, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V16.D2, V13.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V16.D2, V15.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD R9, R7
 	ADD $32, R6
 	SUB $4, R8
@@ -12075,12 +12817,14 @@ rowsDone27:
 
 rows28:
 	VLD1R (R6), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V3.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -12108,12 +12852,14 @@ rowsDone29:
 	FMOVQ F3, 48(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -12147,23 +12893,27 @@ width5_10:
 
 rows30:
 	VLD1R (R6), [V10.D2]
-	FLDPQ 0(R7), (F12, F13)
-	VFMLA V12.D2, V10.D2, V0.D2
-	VFMLA V13.D2, V10.D2, V1.D2
-	FLDPQ 32(R7), (F12, F13)
-	VFMLA V12.D2, V10.D2, V2.D2
-	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V10.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V10.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V10.D2, V3.D2
 	FMOVQ 64(R7), F30
 	VFMLA V30.D2, V10.D2, V4.D2
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V10.D2]
-	FLDPQ 0(R7), (F12, F13)
-	VFMLA V12.D2, V10.D2, V5.D2
-	VFMLA V13.D2, V10.D2, V6.D2
-	FLDPQ 32(R7), (F12, F13)
-	VFMLA V12.D2, V10.D2, V7.D2
-	VFMLA V13.D2, V10.D2, V8.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V10.D2, V5.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V10.D2, V6.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V10.D2, V7.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V10.D2, V8.D2
 	FMOVQ 64(R7), F30
 	VFMLA V30.D2, V10.D2, V9.D2
 	ADD R9, R7
@@ -12178,12 +12928,14 @@ rowsDone31:
 
 rows32:
 	VLD1R (R6), [V10.D2]
-	FLDPQ 0(R7), (F12, F13)
-	VFMLA V12.D2, V10.D2, V0.D2
-	VFMLA V13.D2, V10.D2, V1.D2
-	FLDPQ 32(R7), (F12, F13)
-	VFMLA V12.D2, V10.D2, V2.D2
-	VFMLA V13.D2, V10.D2, V3.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V10.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V10.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V10.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V10.D2, V3.D2
 	FMOVQ 64(R7), F30
 	VFMLA V30.D2, V10.D2, V4.D2
 	ADD R9, R7
@@ -12207,12 +12959,14 @@ rowsDone33:
 	FMOVQ F4, 64(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F10, F11)
-	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
-	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
-	FLDPQ 32(R7), (F10, F11)
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
 	FMOVQ 64(R7), F30
 	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
 	MOVD R3, R8
@@ -12251,27 +13005,33 @@ width6_9:
 
 rows34:
 	VLD1R (R6), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V12.D2, V5.D2
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V6.D2
-	VFMLA V15.D2, V12.D2, V7.D2
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V8.D2
-	VFMLA V15.D2, V12.D2, V9.D2
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V10.D2
-	VFMLA V15.D2, V12.D2, V11.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V12.D2, V10.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R9, R7
 	ADD $16, R6
 	SUB $2, R8
@@ -12284,15 +13044,18 @@ rowsDone35:
 
 rows36:
 	VLD1R (R6), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V12.D2, V5.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -12316,15 +13079,18 @@ rowsDone37:
 	FMOVQ F5, 80(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R7), (F12, F13)
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R7), (F12, F13)
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -12366,33 +13132,41 @@ width8_8:
 
 rows38:
 	VLD1R (R6), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R7), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R7), F30
+	VFMLA V30.D2, V16.D2, V7.D2
 	ADD R9, R7
 	ADD $8, R6, R16
 	VLD1R (R16), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V16.D2, V9.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V16.D2, V11.D2
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V16.D2, V13.D2
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V16.D2, V15.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V11.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 96(R7), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 112(R7), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD R9, R7
 	ADD $16, R6
 	SUB $2, R8
@@ -12405,18 +13179,22 @@ rowsDone39:
 
 rows40:
 	VLD1R (R6), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R7), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R7), F30
+	VFMLA V30.D2, V16.D2, V7.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -12444,18 +13222,22 @@ rowsDone41:
 	FMOVQ F7, 112(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R7), (F16, F17)
-	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -12493,24 +13275,30 @@ width12_7:
 
 rows42:
 	VLD1R (R6), [V12.D2]
-	FLDPQ 0(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V0.D2
-	VFMLA V15.D2, V12.D2, V1.D2
-	FLDPQ 32(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V2.D2
-	VFMLA V15.D2, V12.D2, V3.D2
-	FLDPQ 64(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V4.D2
-	VFMLA V15.D2, V12.D2, V5.D2
-	FLDPQ 96(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V6.D2
-	VFMLA V15.D2, V12.D2, V7.D2
-	FLDPQ 128(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V8.D2
-	VFMLA V15.D2, V12.D2, V9.D2
-	FLDPQ 160(R7), (F14, F15)
-	VFMLA V14.D2, V12.D2, V10.D2
-	VFMLA V15.D2, V12.D2, V11.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V12.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V12.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V12.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V12.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V12.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V12.D2, V5.D2
+	FMOVQ 96(R7), F30
+	VFMLA V30.D2, V12.D2, V6.D2
+	FMOVQ 112(R7), F30
+	VFMLA V30.D2, V12.D2, V7.D2
+	FMOVQ 128(R7), F30
+	VFMLA V30.D2, V12.D2, V8.D2
+	FMOVQ 144(R7), F30
+	VFMLA V30.D2, V12.D2, V9.D2
+	FMOVQ 160(R7), F30
+	VFMLA V30.D2, V12.D2, V10.D2
+	FMOVQ 176(R7), F30
+	VFMLA V30.D2, V12.D2, V11.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -12534,24 +13322,30 @@ rowsDone43:
 	FMOVQ F11, 176(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F12, F13)
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	FLDPQ 32(R7), (F12, F13)
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FLDPQ 64(R7), (F12, F13)
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	FLDPQ 96(R7), (F12, F13)
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	FLDPQ 128(R7), (F12, F13)
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	FLDPQ 160(R7), (F12, F13)
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R7), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R7), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -12597,30 +13391,38 @@ width16_6:
 
 rows44:
 	VLD1R (R6), [V16.D2]
-	FLDPQ 0(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V0.D2
-	VFMLA V19.D2, V16.D2, V1.D2
-	FLDPQ 32(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V2.D2
-	VFMLA V19.D2, V16.D2, V3.D2
-	FLDPQ 64(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V4.D2
-	VFMLA V19.D2, V16.D2, V5.D2
-	FLDPQ 96(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V6.D2
-	VFMLA V19.D2, V16.D2, V7.D2
-	FLDPQ 128(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V8.D2
-	VFMLA V19.D2, V16.D2, V9.D2
-	FLDPQ 160(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V10.D2
-	VFMLA V19.D2, V16.D2, V11.D2
-	FLDPQ 192(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V12.D2
-	VFMLA V19.D2, V16.D2, V13.D2
-	FLDPQ 224(R7), (F18, F19)
-	VFMLA V18.D2, V16.D2, V14.D2
-	VFMLA V19.D2, V16.D2, V15.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V16.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V16.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V16.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V16.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V16.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V16.D2, V5.D2
+	FMOVQ 96(R7), F30
+	VFMLA V30.D2, V16.D2, V6.D2
+	FMOVQ 112(R7), F30
+	VFMLA V30.D2, V16.D2, V7.D2
+	FMOVQ 128(R7), F30
+	VFMLA V30.D2, V16.D2, V8.D2
+	FMOVQ 144(R7), F30
+	VFMLA V30.D2, V16.D2, V9.D2
+	FMOVQ 160(R7), F30
+	VFMLA V30.D2, V16.D2, V10.D2
+	FMOVQ 176(R7), F30
+	VFMLA V30.D2, V16.D2, V11.D2
+	FMOVQ 192(R7), F30
+	VFMLA V30.D2, V16.D2, V12.D2
+	FMOVQ 208(R7), F30
+	VFMLA V30.D2, V16.D2, V13.D2
+	FMOVQ 224(R7), F30
+	VFMLA V30.D2, V16.D2, V14.D2
+	FMOVQ 240(R7), F30
+	VFMLA V30.D2, V16.D2, V15.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -12648,30 +13450,38 @@ rowsDone45:
 	FMOVQ F15, 240(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F16, F17)
-	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	FLDPQ 32(R7), (F16, F17)
-	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	FLDPQ 64(R7), (F16, F17)
-	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	FLDPQ 96(R7), (F16, F17)
-	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	FLDPQ 128(R7), (F16, F17)
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	FLDPQ 160(R7), (F16, F17)
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
-	FLDPQ 192(R7), (F16, F17)
-	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	FLDPQ 224(R7), (F16, F17)
-	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
-	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R7), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R7), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 192(R7), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 208(R7), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 224(R7), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 240(R7), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -12729,42 +13539,54 @@ width24_5:
 
 rows46:
 	VLD1R (R6), [V24.D2]
-	FLDPQ 0(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V0.D2
-	VFMLA V27.D2, V24.D2, V1.D2
-	FLDPQ 32(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V2.D2
-	VFMLA V27.D2, V24.D2, V3.D2
-	FLDPQ 64(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V4.D2
-	VFMLA V27.D2, V24.D2, V5.D2
-	FLDPQ 96(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V6.D2
-	VFMLA V27.D2, V24.D2, V7.D2
-	FLDPQ 128(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V8.D2
-	VFMLA V27.D2, V24.D2, V9.D2
-	FLDPQ 160(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V10.D2
-	VFMLA V27.D2, V24.D2, V11.D2
-	FLDPQ 192(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V12.D2
-	VFMLA V27.D2, V24.D2, V13.D2
-	FLDPQ 224(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V14.D2
-	VFMLA V27.D2, V24.D2, V15.D2
-	FLDPQ 256(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V16.D2
-	VFMLA V27.D2, V24.D2, V17.D2
-	FLDPQ 288(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V18.D2
-	VFMLA V27.D2, V24.D2, V19.D2
-	FLDPQ 320(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V20.D2
-	VFMLA V27.D2, V24.D2, V21.D2
-	FLDPQ 352(R7), (F26, F27)
-	VFMLA V26.D2, V24.D2, V22.D2
-	VFMLA V27.D2, V24.D2, V23.D2
+	FMOVQ 0(R7), F30
+	VFMLA V30.D2, V24.D2, V0.D2
+	FMOVQ 16(R7), F30
+	VFMLA V30.D2, V24.D2, V1.D2
+	FMOVQ 32(R7), F30
+	VFMLA V30.D2, V24.D2, V2.D2
+	FMOVQ 48(R7), F30
+	VFMLA V30.D2, V24.D2, V3.D2
+	FMOVQ 64(R7), F30
+	VFMLA V30.D2, V24.D2, V4.D2
+	FMOVQ 80(R7), F30
+	VFMLA V30.D2, V24.D2, V5.D2
+	FMOVQ 96(R7), F30
+	VFMLA V30.D2, V24.D2, V6.D2
+	FMOVQ 112(R7), F30
+	VFMLA V30.D2, V24.D2, V7.D2
+	FMOVQ 128(R7), F30
+	VFMLA V30.D2, V24.D2, V8.D2
+	FMOVQ 144(R7), F30
+	VFMLA V30.D2, V24.D2, V9.D2
+	FMOVQ 160(R7), F30
+	VFMLA V30.D2, V24.D2, V10.D2
+	FMOVQ 176(R7), F30
+	VFMLA V30.D2, V24.D2, V11.D2
+	FMOVQ 192(R7), F30
+	VFMLA V30.D2, V24.D2, V12.D2
+	FMOVQ 208(R7), F30
+	VFMLA V30.D2, V24.D2, V13.D2
+	FMOVQ 224(R7), F30
+	VFMLA V30.D2, V24.D2, V14.D2
+	FMOVQ 240(R7), F30
+	VFMLA V30.D2, V24.D2, V15.D2
+	FMOVQ 256(R7), F30
+	VFMLA V30.D2, V24.D2, V16.D2
+	FMOVQ 272(R7), F30
+	VFMLA V30.D2, V24.D2, V17.D2
+	FMOVQ 288(R7), F30
+	VFMLA V30.D2, V24.D2, V18.D2
+	FMOVQ 304(R7), F30
+	VFMLA V30.D2, V24.D2, V19.D2
+	FMOVQ 320(R7), F30
+	VFMLA V30.D2, V24.D2, V20.D2
+	FMOVQ 336(R7), F30
+	VFMLA V30.D2, V24.D2, V21.D2
+	FMOVQ 352(R7), F30
+	VFMLA V30.D2, V24.D2, V22.D2
+	FMOVQ 368(R7), F30
+	VFMLA V30.D2, V24.D2, V23.D2
 	ADD R9, R7
 	ADD $8, R6
 	SUB $1, R8
@@ -12800,42 +13622,54 @@ rowsDone47:
 	FMOVQ F23, 368(R6)
 	MOVD R1, R7
 	ADD R5, R7
-	FLDPQ 0(R7), (F24, F25)
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
-	FLDPQ 32(R7), (F24, F25)
-	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	FLDPQ 64(R7), (F24, F25)
-	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
-	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
-	FLDPQ 96(R7), (F24, F25)
-	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
-	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
-	FLDPQ 128(R7), (F24, F25)
-	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
-	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
-	FLDPQ 160(R7), (F24, F25)
-	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
-	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
-	FLDPQ 192(R7), (F24, F25)
-	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
-	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
-	FLDPQ 224(R7), (F24, F25)
-	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
-	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
-	FLDPQ 256(R7), (F24, F25)
-	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
-	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
-	FLDPQ 288(R7), (F24, F25)
-	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	FLDPQ 320(R7), (F24, F25)
-	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
-	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	FLDPQ 352(R7), (F24, F25)
-	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
-	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	FMOVQ 0(R7), F30
+	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R7), F30
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R7), F30
+	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R7), F30
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FMOVQ 64(R7), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	FMOVQ 80(R7), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	FMOVQ 96(R7), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	FMOVQ 112(R7), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	FMOVQ 128(R7), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	FMOVQ 144(R7), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	FMOVQ 160(R7), F30
+	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
+	FMOVQ 176(R7), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	FMOVQ 192(R7), F30
+	WORD $0x6e7edd8c // fmul v12.2d, v12.2d, v30.2d
+	FMOVQ 208(R7), F30
+	WORD $0x6e7eddad // fmul v13.2d, v13.2d, v30.2d
+	FMOVQ 224(R7), F30
+	WORD $0x6e7eddce // fmul v14.2d, v14.2d, v30.2d
+	FMOVQ 240(R7), F30
+	WORD $0x6e7eddef // fmul v15.2d, v15.2d, v30.2d
+	FMOVQ 256(R7), F30
+	WORD $0x6e7ede10 // fmul v16.2d, v16.2d, v30.2d
+	FMOVQ 272(R7), F30
+	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
+	FMOVQ 288(R7), F30
+	WORD $0x6e7ede52 // fmul v18.2d, v18.2d, v30.2d
+	FMOVQ 304(R7), F30
+	WORD $0x6e7ede73 // fmul v19.2d, v19.2d, v30.2d
+	FMOVQ 320(R7), F30
+	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
+	FMOVQ 336(R7), F30
+	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
+	FMOVQ 352(R7), F30
+	WORD $0x6e7eded6 // fmul v22.2d, v22.2d, v30.2d
+	FMOVQ 368(R7), F30
+	WORD $0x6e7edef7 // fmul v23.2d, v23.2d, v30.2d
 	MOVD R3, R8
 	ADD R5, R8
 	FMOVQ F0, 0(R8)
@@ -13155,9 +13989,10 @@ loop12:
 	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
 	FMOVQ 0(R7), F30
 	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
-	FLDPQ 0(R6), (F4, F5)
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
 	FMOVQ 16(R19), F30
 	WORD $0x4e7ec442 // fmaxnm v2.2d, v2.2d, v30.2d
 	FMOVQ 32(R19), F4
@@ -13385,9 +14220,10 @@ loop12:
 	FMOVQ 304(R19), F30
 	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
 	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $32, R5
@@ -13456,12 +14292,14 @@ loop14:
 	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
 	FMOVQ 0(R7), F30
 	WORD $0x4e7ed484 // fadd v4.2d, v4.2d, v30.2d
-	FLDPQ 0(R6), (F8, F9)
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FLDPQ 32(R6), (F8, F9)
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4efed484 // fsub v4.2d, v4.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4efed4a5 // fsub v5.2d, v5.2d, v30.2d
+	FMOVQ 32(R6), F30
+	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
+	FMOVQ 48(R6), F30
+	WORD $0x4efed4e7 // fsub v7.2d, v7.2d, v30.2d
 	FMOVQ 16(R19), F30
 	WORD $0x4e7ec484 // fmaxnm v4.2d, v4.2d, v30.2d
 	FMOVQ 32(R19), F8
@@ -13911,12 +14749,14 @@ loop14:
 	FMOVQ 304(R19), F30
 	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	FLDPQ 0(R6), (F4, F5)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FLDPQ 32(R6), (F4, F5)
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	FMOVQ 0(R6), F30
+	WORD $0x4e7ed400 // fadd v0.2d, v0.2d, v30.2d
+	FMOVQ 16(R6), F30
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	FMOVQ 32(R6), F30
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	FMOVQ 48(R6), F30
+	WORD $0x4e7ed463 // fadd v3.2d, v3.2d, v30.2d
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)

@@ -1,0 +1,68 @@
+package chain_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/chain"
+	"github.com/trellis/trellis/internal/synthetic"
+	"github.com/trellis/trellis/internal/testkit"
+)
+
+const tenMillion = 10_000_000
+
+// Where all moves score alike, the positions are independent, and
+// log Z is a plain sum.
+func TestTenMillionPositions(t *testing.T) {
+	if testing.Short() || testkit.Race {
+		t.Skip("takes a gigabyte")
+	}
+	scores := synthetic.Normal(1, tenMillion, 2)
+	m, err := chain.New(mat.NewDense(2, 2, []float64{1, 1, 1, 1}), nil, nil)
+	must(t, err)
+	var p chain.Posterior
+	must(t, m.Infer(&p, scores))
+	logZ, worst := float64(tenMillion-1), 0.0
+	for at := range tenMillion {
+		u, got := scores.RawRowView(at), p.Marginals().RawRowView(at)
+		a, b := math.Exp(u[0]), math.Exp(u[1])
+		logZ, worst = logZ+math.Log(a+b), max(worst, math.Abs(got[0]+got[1]-1), math.Abs(got[0]-a/(a+b)))
+	}
+	if near(t, "log Z", p.LogPartition(), logZ); !(worst < 1e-12) {
+		t.Errorf("a marginal is %g out", worst)
+	}
+}
+
+// BenchmarkResponsiveness reports the longest that a garbage collection, and a
+// cancellation, wait while one long sequence is being worked on.
+func BenchmarkResponsiveness(b *testing.B) {
+	m, err := chain.New(synthetic.Normal(1, 8, 8), nil, nil)
+	must(b, err)
+	batch := chain.Batch[float64]{Scores: synthetic.Normal(2, tenMillion, 8).RawMatrix().Data}
+	must(b, batch.Infer(b.Context(), m))
+	var collecting, cancelling time.Duration
+	for b.Loop() {
+		ctx, cancel := context.WithCancel(b.Context())
+		done := make(chan error)
+		go func() { done <- batch.Infer(ctx, m) }()
+		for range 10 {
+			time.Sleep(5 * time.Millisecond)
+			began := time.Now()
+			runtime.GC()
+			collecting = max(collecting, time.Since(began))
+		}
+		began := time.Now()
+		if cancel(); !errors.Is(<-done, context.Canceled) {
+			b.Fatal("the work ended before it was cancelled")
+		}
+		cancelling = max(cancelling, time.Since(began))
+	}
+	b.ReportMetric(collecting.Seconds()*1000, "ms/GC")
+	b.ReportMetric(cancelling.Seconds()*1000, "ms/cancel")
+}

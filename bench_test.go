@@ -28,7 +28,7 @@ var labelCounts = []int{2, 4, 7, 22, 45, 128}
 var normal = synthetic.Normal
 
 // compare times a plain loop, and what prepare returns on each set.
-func compare(b *testing.B, labels, steps int, loop func(), prepare func(b *testing.B) func()) {
+func compare(b *testing.B, labels int, loop func(), prepare func(b *testing.B) func()) {
 	measure := func(impl string, prepare func(b *testing.B) func()) {
 		b.Run(fmt.Sprintf("L=%d/impl=%s", labels, impl), func(b *testing.B) {
 			run := prepare(b)
@@ -37,7 +37,7 @@ func compare(b *testing.B, labels, steps int, loop func(), prepare func(b *testi
 			for b.Loop() {
 				run()
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(steps*labels*labels), "ns/cell")
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(positions*labels*labels), "ns/cell")
 		})
 	}
 	measure("plain", func(*testing.B) func() { return loop })
@@ -62,7 +62,7 @@ func BenchmarkViterbi(b *testing.B) {
 	for _, labels := range labelCounts {
 		transition, scores := normal(1, labels, labels), normal(2, positions, labels)
 		loop, flat := plain.Viterbi(transition, positions), scores.RawMatrix().Data
-		compare(b, labels, positions, func() { loop(flat) }, func(b *testing.B) func() {
+		compare(b, labels, func() { loop(flat) }, func(b *testing.B) func() {
 			m, path := newModel(b, transition), []int(nil)
 			run := func() {
 				var err error
@@ -87,7 +87,7 @@ func benchmarkMarginals(b *testing.B, form chain.Form) {
 			transition.SetCol(0, slices.Repeat([]float64{-1000}, labels))
 			reference = plain.LogMarginals(transition, scores)
 		}
-		compare(b, labels, positions, func() { reference() }, func(b *testing.B) func() {
+		compare(b, labels, func() { reference() }, func(b *testing.B) func() {
 			m, p := newModel(b, transition), new(chain.Posterior)
 			run := func() { check(b, m.Infer(p, scores)) }
 			run()
@@ -108,7 +108,7 @@ func BenchmarkGradient(b *testing.B) {
 	for _, labels := range labelCounts {
 		transition, scores, weights := normal(1, labels, labels), normal(2, positions, labels), normal(3, positions, labels)
 		loop := plain.Gradient(transition, scores, weights)
-		compare(b, labels, positions, func() { loop() }, func(b *testing.B) func() {
+		compare(b, labels, func() { loop() }, func(b *testing.B) func() {
 			var p chain.Posterior
 			var dScores, dTransition mat.Dense
 			check(b, newModel(b, transition).Infer(&p, scores))
@@ -122,19 +122,19 @@ func BenchmarkGradient(b *testing.B) {
 	}
 }
 
-// BenchmarkMessages times ten sweeps. For Trellis that includes allocating the
+// BenchmarkMessages times ten sweeps of 100 steps. For Trellis that includes allocating the
 // messages, and decoding after each sweep.
 func BenchmarkMessages(b *testing.B) {
-	const steps, sweeps = 100, 10
+	const sweeps = 10
 	for _, states := range labelCounts {
-		p, _ := synthetic.Sticky(1, steps, states, states, 0.9)
+		p, _ := synthetic.Sticky(1, positions/sweeps, states, states, 0.9)
 		loop := func() (belief *mat.Dense) {
 			for sweep, n := plain.Sweep(p), 0; n < sweeps; n++ {
 				belief = sweep()
 			}
 			return belief
 		}
-		compare(b, states, steps*sweeps, func() { loop() }, func(b *testing.B) func() {
+		compare(b, states, func() { loop() }, func(b *testing.B) func() {
 			opts := maxsum.Options{Solver: maxsum.MessagePassing, MaxIterations: sweeps, Progress: func(at maxsum.Progress) {
 				if at.Iteration == sweeps && !mat.EqualApprox(at.Messages.Belief(), loop(), 1e-6) {
 					b.Fatal("the beliefs differ")

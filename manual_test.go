@@ -15,9 +15,7 @@ import (
 // Each block of Go in the manual is a whole program, to be run from the root,
 // whose comments "// Prints: …" give its output.
 func TestTheManualsProgramsRun(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles programs")
-	}
+	testkit.Slow(t)
 	for k, program := range testkit.CodeBlocks(t, "go") {
 		t.Run(fmt.Sprint(k), func(t *testing.T) {
 			t.Parallel()

@@ -20,9 +20,7 @@ const tenMillion = 10_000_000
 // Where all moves score alike, the positions are independent, and
 // log Z is a plain sum.
 func TestTenMillionPositions(t *testing.T) {
-	if testing.Short() || testkit.Race {
-		t.Skip("takes a gigabyte")
-	}
+	testkit.Slow(t)
 	scores := synthetic.Normal(1, tenMillion, 2)
 	m, err := chain.New(mat.NewDense(2, 2, []float64{1, 1, 1, 1}), nil, nil)
 	must(t, err)

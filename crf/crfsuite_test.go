@@ -168,6 +168,7 @@ func TestPublicDataReachesCRFsuitesResults(t *testing.T) {
 }
 
 func TestTheBuiltInTemplateTagsEnglish(t *testing.T) {
+	t.Parallel()
 	m, _ := train(t, dataset(t, crf.DefaultTemplate(), readAll(t, testkit.Data(t, "ud_ewt/en_ewt-ud-train.conllu.gz"), nil)...), crf.Options{})
 	got := accuracy(t, m, readAll(t, testkit.Data(t, "ud_ewt/en_ewt-ud-test.conllu"), nil))
 	if t.Log(got.Accuracy); got.Accuracy < 0.94 || got.Tokens != 25094 {

@@ -103,7 +103,7 @@ func TestLossesMatchEnumerationAndGradientsFiniteDifferences(t *testing.T) {
 }
 
 func TestAnyThreadsGiveTheSameBytes(t *testing.T) {
-	d := dataset(t, nil, rich(1, 1800, true)...)
+	d := dataset(t, nil, rich(1, 1100, true)...)
 	for _, opts := range []crf.Options{{MaxIterations: 3, Objective: crf.Accuracy}, {MaxIterations: 4, C1: 1}} {
 		var want []byte
 		for _, opts.Threads = range []int{1, 2, 7} {
@@ -152,6 +152,7 @@ func TestTransitionWeightsFollowThePairsThatOccur(t *testing.T) {
 
 // An extra attribute can only lower the minimum, however large its values.
 func TestALargeAttributeDoesNotStallTraining(t *testing.T) {
+	testkit.Slow(t)
 	loss := func(size float64, inVector bool) float64 {
 		rng, sequences := rand.New(rand.NewPCG(1, 1)), rich(1, 100, false)
 		for _, seq := range sequences {

@@ -17,9 +17,8 @@ import (
 )
 
 func TestAccuracyTrainingResistsNoisyLabels(t *testing.T) {
-	if testing.Short() || testkit.Race {
-		t.Skip("too slow in short mode or under the race detector")
-	}
+	testkit.Slow(t)
+	t.Parallel()
 	const seeds = 10
 	for noise, want := range [][3]float64{{86.4, 88.0, 87.8}, {74.4, 82.1, 86.0}, {85.8, 77.1, 87.7}} {
 		var mean [3]float64
@@ -52,6 +51,7 @@ func TestEveryAlgorithmLearnsFromAllKindsOfItem(t *testing.T) {
 }
 
 func TestSGDFindsTheMinimumOfLBFGS(t *testing.T) {
+	testkit.Slow(t)
 	d := dataset(t, nil, rich(1, 40, true)...)
 	_, exact := train(t, d, crf.Options{})
 	_, r := train(t, d, crf.Options{Algorithm: crf.SGD, MaxIterations: 150, Tolerance: crf.Zero})

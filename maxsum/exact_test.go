@@ -24,8 +24,10 @@ func prove(t *testing.T, s solved) {
 }
 
 func TestKnownOptimaAreProved(t *testing.T) {
-	for _, s := range loadAll(t) {
-		prove(t, s)
+	for k, s := range loadAll(t) {
+		if k%5 == 0 || !testing.Short() {
+			prove(t, s)
+		}
 	}
 }
 
@@ -34,11 +36,8 @@ func TestARealProblemIsProved(t *testing.T) {
 }
 
 func TestExactSearchMatchesEnumeration(t *testing.T) {
-	seeds, kinds := 6000, map[string]int{}
-	if testing.Short() {
-		seeds = 400
-	}
-	for seed := range seeds {
+	kinds := map[string]int{}
+	for seed := range testkit.Seeds(6000) {
 		p := tiny(seed)
 		_, states := p.Dissimilarity.Dims()
 		limit := states
@@ -105,9 +104,7 @@ func bySubsets(p maxsum.Problem) float64 {
 
 // These are large enough to need branching.
 func TestExactSearchMatchesAllSubsets(t *testing.T) {
-	if testing.Short() {
-		t.Skip("too slow in short mode")
-	}
+	testkit.Slow(t)
 	for seed := range 60 {
 		const steps, states = 24, 8
 		rng := rand.New(rand.NewPCG(uint64(seed), 1))

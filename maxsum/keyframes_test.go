@@ -24,6 +24,7 @@ func keyFrames(t *testing.T, points *mat.Dense, opts maxsum.KeyFrameOptions) (fr
 }
 
 func TestEachSceneGetsAKeyFrameInAnyUnits(t *testing.T) {
+	testkit.Slow(t)
 	for distance := maxsum.Euclidean; distance <= maxsum.Cosine; distance++ {
 		for _, unit := range []float64{1e-6, 1e6} {
 			rng, points := rand.New(rand.NewPCG(1, 1)), mat.NewDense(200, 5, nil)
@@ -61,6 +62,7 @@ func TestDistancesAndDirection(t *testing.T) {
 }
 
 func TestAnyMotionGetsAHandfulOfKeyFrames(t *testing.T) {
+	testkit.Slow(t)
 	for name, c := range map[string]struct {
 		scene func(t int) int
 		want  int

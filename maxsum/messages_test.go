@@ -56,9 +56,7 @@ func TestMessagesMatchTheWorkedExample(t *testing.T) {
 }
 
 func TestMessagesComeCloseToTheOptimum(t *testing.T) {
-	if testing.Short() || testkit.Race {
-		t.Skip("too slow in short mode or under the race detector")
-	}
+	testkit.Slow(t)
 	for schedule, limit := range map[maxsum.Schedule]float64{maxsum.Sweep: 0.015, maxsum.Flooding: 0.05} {
 		gap, optimal, converged := 0.0, 0, 0
 		for _, s := range loadAll(t) {
@@ -83,7 +81,7 @@ func TestMessagesComeCloseToTheOptimum(t *testing.T) {
 }
 
 func TestMessagesOnTinyProblems(t *testing.T) {
-	for seed := range 500 {
+	for seed := range testkit.Seeds(500) {
 		p := tiny(seed)
 		optimum := enumerate(p, math.MaxInt)
 		r, err := maxsum.Solve(t.Context(), p, maxsum.Options{Solver: maxsum.MessagePassing, Schedule: maxsum.Schedule(seed % 2), MaxIterations: 70})

@@ -215,6 +215,7 @@ func TestDataOnATerminalCannotControlIt(t *testing.T) {
 }
 
 func TestTheManualsCommandsRun(t *testing.T) {
+	testkit.Slow(t)
 	blocks := testkit.CodeBlocks(t, "sh")
 	t.Chdir(t.TempDir())
 	testkit.Must(t, os.CopyFS("examples", os.DirFS(testkit.Root("examples"))))

@@ -80,3 +80,20 @@ func Refused(t testing.TB, err error, want string) {
 		t.Errorf("got the error %v, want one with %q", err, want)
 	}
 }
+
+// Slow skips a test in short mode, which is how the emulators and the race
+// detector run.
+func Slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for short mode")
+	}
+}
+
+// Seeds returns how many seeded cases to run: n, or a tenth in short mode.
+func Seeds(n int) int {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}

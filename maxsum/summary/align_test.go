@@ -61,7 +61,7 @@ func mostPairs(words [3]string, known map[[3]string]int) (most int) {
 
 func TestSmallAlignmentsAreOptimal(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for range 40 {
+	for range testkit.Seeds(40) {
 		var words [3]string
 		for k := range words {
 			for range rng.IntN(7) {

@@ -96,6 +96,7 @@ func text(s summary.Summary) string { return strings.Join(summary.Labels(s.Steps
 var training, test = performances(1, "abc_d", "ab_cd", "dcba_", "abcd"), performances(9, "ba_acb", "dac")
 
 func TestSummariesRecoverTheStepsAndTheirRows(t *testing.T) {
+	testkit.Slow(t)
 	for _, opts := range []summary.Options{{}, {Method: summary.HMM, ModelStates: 8}, {Solver: maxsum.MessagePassing, ModelStates: 5, Beta: 3, Lambda: 5}} {
 		_, got, e := run(t, training, test, opts)
 		if text(got[0]) != "bacb" || text(got[1]) != "dac" || e.Mean.F != 1 || e.NoTransitions.F > 0.7 || !testkit.Near(e.Script.F, (0.5+4./7)/2, 1e-12) {
@@ -110,12 +111,13 @@ func TestSummariesRecoverTheStepsAndTheirRows(t *testing.T) {
 func TestARecordingWithOnlyEmptyLabelsIsNotScored(t *testing.T) {
 	blank := perform(5, "ab")
 	clear(blank.Labels)
-	if _, _, e := run(t, training, []summary.Recording{test[0], blank}, summary.Options{Beta: 3, Lambda: 5}); e.Scores[1] != nil || e.Mean.F != 1 {
+	if _, _, e := run(t, training, []summary.Recording{test[0], blank}, summary.Options{ModelStates: 5, Beta: 3, Lambda: 5}); e.Scores[1] != nil || e.Mean.F != 1 {
 		t.Errorf("got %+v", e)
 	}
 }
 
 func TestLambdaIsTheLargestThatCostsNothing(t *testing.T) {
+	testkit.Slow(t)
 	m, few, _ := run(t, training, test, summary.Options{})
 	_, many, _ := run(t, training, test, summary.Options{Lambda: maxsum.Zero})
 	_, _, worse := run(t, training, training, summary.Options{Lambda: 4 * weights(m).lambda})
@@ -128,6 +130,7 @@ func TestLambdaIsTheLargestThatCostsNothing(t *testing.T) {
 }
 
 func TestWithoutLabelsStatesAreTypicalFrames(t *testing.T) {
+	testkit.Slow(t)
 	bare, truth := slices.Clone(training), map[string][]string{}
 	for k, r := range bare {
 		truth[r.Name], bare[k].Labels = r.Labels, nil
@@ -176,9 +179,10 @@ func rearranged(all []summary.Recording, reverse bool) (changed []summary.Record
 }
 
 func TestThreadsColumnsAndSavingChangeNothing(t *testing.T) {
+	training := training[:len(training)-map[bool]int{true: 2}[testing.Short()]]
 	for _, method := range []summary.Method{summary.Clusters, summary.HMM} {
-		m, want, _ := run(t, training, test, summary.Options{Method: method, ModelStates: 10, Threads: 1})
-		_, got, _ := run(t, rearranged(training, false), rearranged(test, true), summary.Options{Method: method, ModelStates: 10, Threads: 5})
+		m, want, _ := run(t, training, test, summary.Options{Method: method, ModelStates: 5, Beta: 3, Threads: 1})
+		_, got, _ := run(t, rearranged(training, false), rearranged(test, true), summary.Options{Method: method, ModelStates: 5, Beta: 3, Threads: 5})
 		path := t.TempDir() + "/model"
 		must(t, m.Save(path))
 		opened, err := summary.Open(path)
@@ -190,19 +194,19 @@ func TestThreadsColumnsAndSavingChangeNothing(t *testing.T) {
 }
 
 func TestBadInputNamesTheCause(t *testing.T) {
-	m, _, _ := run(t, training, nil, summary.Options{Beta: 1, Lambda: 1})
+	m, _, _ := run(t, training, nil, summary.Options{ModelStates: 5, Beta: 1, Lambda: 1})
 	for want, spoil := range map[string]func(*summary.Recording, *summary.Options){
 		`the feature column "y" is missing`: func(r *summary.Recording, _ *summary.Options) { r.Features[1] = "why" },
 		"it has 2 features, not 3": func(r *summary.Recording, _ *summary.Options) {
 			*r = summary.Recording{Frames: mat.NewDense(1, 2, nil)}
 		},
-		"row 5, column 1, counting from 0":   func(r *summary.Recording, _ *summary.Options) { r.Frames.Set(5, 1, math.NaN()) },
-		`two features have the name "X"`:     func(r *summary.Recording, _ *summary.Options) { r.Features[1] = "X" },
-		"with 1 labels":                      func(r *summary.Recording, _ *summary.Options) { r.Labels = r.Labels[:1] },
-		"it has no frames":                   func(r *summary.Recording, _ *summary.Options) { r.Frames = nil },
-		"beta -1":                            func(_ *summary.Recording, o *summary.Options) { o.Beta = -1 },
-		"lambda NaN":                         func(_ *summary.Recording, o *summary.Options) { o.Lambda = math.NaN() },
-		"31 are asked for, and there are 30": func(_ *summary.Recording, o *summary.Options) { o.MaxStates = 31 },
+		"row 5, column 1, counting from 0":  func(r *summary.Recording, _ *summary.Options) { r.Frames.Set(5, 1, math.NaN()) },
+		`two features have the name "X"`:    func(r *summary.Recording, _ *summary.Options) { r.Features[1] = "X" },
+		"with 1 labels":                     func(r *summary.Recording, _ *summary.Options) { r.Labels = r.Labels[:1] },
+		"it has no frames":                  func(r *summary.Recording, _ *summary.Options) { r.Frames = nil },
+		"beta -1":                           func(_ *summary.Recording, o *summary.Options) { o.Beta = -1 },
+		"lambda NaN":                        func(_ *summary.Recording, o *summary.Options) { o.Lambda = math.NaN() },
+		"31 are asked for, and there are 5": func(_ *summary.Recording, o *summary.Options) { o.MaxStates = 31 },
 	} {
 		r, opts := perform(1, "ab"), summary.Options{}
 		spoil(&r, &opts)

@@ -29,7 +29,7 @@ func drawChart(path string, bars []bar) error {
 	var ends plotter.XYLabels
 	for _, b := range slices.Backward(bars) {
 		ends.XYs, ends.Labels = append(ends.XYs, plotter.XY{X: b.ratio, Y: float64(len(names))}), append(ends.Labels, figure(b.ratio)+"×")
-		ratios, names = append(ratios, b.ratio), append(names, b.name)
+		ratios, names = append(ratios, b.ratio), append(names, "  "+b.name)
 	}
 	chart, labels := must(plotter.NewBarChart(ratios, 14)), must(plotter.NewLabels(ends))
 	chart.Horizontal, chart.Color, chart.LineStyle.Width = true, color.RGBA{G: 0x72, B: 0xb2, A: 0xff}, 0
@@ -38,5 +38,6 @@ func drawChart(path string, bars []bar) error {
 	p.Add(chart, labels)
 	p.NominalY(names...)
 	p.X.Label.Text, p.X.Max = "times as fast, on one core with the "+trellis.Kernels()+" kernels", 1.12*p.X.Max
+	p.Y.Max += 0.4
 	return p.Save(520, vg.Length(50+22*len(bars)), path)
 }

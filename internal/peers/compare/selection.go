@@ -44,6 +44,12 @@ func (s *session) messages() {
 	})
 }
 
+// solved is HiGHS's answer, or the known optimum if its ten seconds ran out.
+type solved struct {
+	Seconds, Cost float64
+	Proved        bool
+}
+
 func (s *session) selection() {
 	var ratios []float64
 	for _, path := range must(filepath.Glob("maxsum/testdata/problems/*.json")) {
@@ -54,9 +60,10 @@ func (s *session) selection() {
 		p, name := must(input.ReadProblem(bytes.NewReader(text), path, input.Options{})), strings.TrimSuffix(filepath.Base(path), ".json")
 		var r maxsum.Result
 		ours := timed(func() { r = must(maxsum.Solve(ctx, p, maxsum.Options{})) })
-		before, theirs := ours(), ask[struct{ Seconds, Cost float64 }](s, "highs_peer.solve", path)
+		before, theirs := ours(), ask[solved](s, "highs_peer.solve", path)
 		agree(r.Optimal && math.Abs(r.Cost/theirs.Cost-1) < 1e-6, name)
-		ratios = append(ratios, row(name, "HiGHS", theirs.Seconds, min(before, ours())))
+		against := map[bool]string{true: "HiGHS", false: "HiGHS, stopped unproved"}[theirs.Proved]
+		ratios = append(ratios, row(name, against, theirs.Seconds, min(before, ours())))
 	}
 	slices.Sort(ratios)
 	note("The least ratio, and the median", "%.0f×, %.0f×", ratios[0], ratios[len(ratios)/2])

@@ -3,8 +3,8 @@ package crf
 import "slices"
 
 // tagRows is a model's state weights, laid out for tagging, which is bound by
-// the latency of memory and by branches. An attribute with several weights has a
-// padded row, and any other has its one or two in a single cache line.
+// the latency of memory and by branches. An attribute with many weights has a
+// padded row, and one with up to two has them beside their labels.
 type tagRows struct {
 	hotRows
 	table []float64

@@ -36,7 +36,7 @@ type KeyFrameOptions struct {
 // order, a row each, and the row that each of its states stands for.
 //
 // Its transitions favour moving forward in time: 1 to stay, 0.5 to any later
-// frame and 0.05 to any earlier. Beta is a quarter of what a frame gains on average
+// frame and 0.05 to any earlier. Beta is what a frame gains on average
 // from the key frames, so the units don't matter. MaxStates is the number of
 // clear clusters if there are up to twelve, and otherwise six; Lambda is 0.
 func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates []int, err error) {
@@ -65,7 +65,7 @@ func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates [
 	}, p.Dissimilarity)
 	p.Transition.Apply(func(i, j int, _ float64) float64 { return [3]float64{0.05, 1, 0.5}[1+cmp.Compare(j, i)] }, p.Transition)
 	count, gain := handful(p.Dissimilarity)
-	p.MaxStates, p.Beta = count, gain/float64(steps)/4
+	p.MaxStates, p.Beta = count, gain/float64(steps)
 	return p, candidates, nil
 }
 

@@ -19,6 +19,8 @@ jobs:
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # .ci/install makes a version from the history
       - uses: actions/setup-go@v5
         with:
           go-version: stable

@@ -46,12 +46,12 @@ func (r *Reader) detect() (Format, error) {
 		return CRFsuite, nil
 	case template && (tagging || named == Columns || guess != CRFsuite):
 		return Columns, nil
-	case template:
+	case template, named == Columns && guess == CRFsuite: // the signs disagree
 	case len(rows) == 0, guess == CRFsuite:
 		return CRFsuite, nil
 	case named == Columns:
 		return Columns, nil
-	case tagging && strings.Contains(rows[0], "\t"), tagging && r.labelsAt(rows, true):
+	case tagging && strings.HasPrefix(rows[0], "\t"), tagging && r.labelsAt(rows, true):
 		return CRFsuite, nil // all that a model without a template can read
 	case guess == Columns:
 		return Columns, nil

@@ -72,8 +72,8 @@ func (d *Dict) Find(name string) int {
 }
 
 // FindAll sets ids to what Find gives for each name. A look-up is three loads
-// that each wait for memory, so it takes many through each load at a time, in
-// loops that have no branch to mispredict.
+// that each wait for memory, so it takes many through each load at a time, and
+// the waits overlap.
 func (d *Dict) FindAll(ids []int32, names []string) {
 	if len(d.text) == 0 {
 		for k, name := range names {

@@ -179,10 +179,10 @@ func rearranged(all []summary.Recording, reverse bool) (changed []summary.Record
 }
 
 func TestThreadsColumnsAndSavingChangeNothing(t *testing.T) {
-	training := training[:len(training)-map[bool]int{true: 2}[testing.Short()]]
+	testkit.Slow(t)
 	for _, method := range []summary.Method{summary.Clusters, summary.HMM} {
-		m, want, _ := run(t, training, test, summary.Options{Method: method, ModelStates: 5, Beta: 3, Threads: 1})
-		_, got, _ := run(t, rearranged(training, false), rearranged(test, true), summary.Options{Method: method, ModelStates: 5, Beta: 3, Threads: 5})
+		m, want, _ := run(t, training, test, summary.Options{Method: method, ModelStates: 10, Threads: 1})
+		_, got, _ := run(t, rearranged(training, false), rearranged(test, true), summary.Options{Method: method, ModelStates: 10, Threads: 5})
 		path := t.TempDir() + "/model"
 		must(t, m.Save(path))
 		opened, err := summary.Open(path)

@@ -10,8 +10,6 @@ import (
 
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/internal/kernels"
-	"github.com/trellis/trellis/internal/lattice"
-	"github.com/trellis/trellis/internal/synthetic"
 )
 
 func scaled(t timer, by float64) timer { return func() float64 { return by * t() } }
@@ -19,15 +17,7 @@ func scaled(t timer, by float64) timer { return func() float64 { return by * t()
 func (s *session) kernels() {
 	s.limits()
 	for _, labels := range []int{22, 45} {
-		p, weights := newProblem(labels, 1000), synthetic.Normal(3, 1000, labels)
-		var table lattice.Table[float64]
-		var post lattice.Posterior[float64]
-		check(table.Load(kernels.NewShape[float64](labels), lattice.Rows[float64]{Data: p.transition.RawMatrix().Data, N: labels, Stride: labels}))
-		table.Exponentiate()
-		check(post.Infer(table.Chain(), lattice.Rows[float64]{Data: p.flat(), N: p.steps, Stride: labels}))
-		race(fmt.Sprint("α\\* and β\\*, L = ", labels), "our α and β", timed(p.infer), timed(func() {
-			check(post.Differentiate(lattice.Rows[float64]{Data: weights.RawMatrix().Data, N: p.steps, Stride: labels}))
-		}))
+		stars(labels)
 	}
 	p := newProblem(45, 1000)
 	b := chain.Batch[float32]{Threads: 1}
@@ -40,16 +30,35 @@ func (s *session) kernels() {
 	masks()
 }
 
+func filledRows(shape kernels.Shape[float64], rows int, x float64) []float64 {
+	v := kernels.Resize[float64](nil, rows*shape.Stride())
+	kernels.Fill(v, x)
+	return v
+}
+
+// stars races the four recurrences' kernels alone, on a uniform chain.
+func stars(labels int) {
+	const rows = 17
+	s := kernels.NewShape[float64](labels)
+	filled := func(x float64) []float64 { return filledRows(s, rows, x) }
+	share := 1 / float64(labels)
+	table, scratch, scale := filledRows(s, labels, 1), filledRows(s, kernels.ScratchRows, 0), make([]float64, rows)
+	alpha, beta, e, zeros, a, b, u := filled(share), filled(1), filled(share), filled(0), filled(0), filled(0), filled(0)
+	race(fmt.Sprint("The kernels of α\\* and β\\*, L = ", labels), "those of α and β", timed(func() {
+		agree(s.Alpha(alpha, e, zeros, scale, table, scratch, 1e-130) == rows-1, "α")
+		s.Beta(beta, e, table, scratch)
+	}), timed(func() {
+		s.AlphaStar(a, alpha, beta, e, zeros, table)
+		s.BetaStar(b, u, alpha, beta, e, zeros, table)
+	}))
+}
+
 // limits races the two main kernels, on rows that stay in the cache, against
 // bare loops of their arithmetic.
 func (s *session) limits() {
 	const labels, rows = 48, 17
 	shape := kernels.NewShape[float64](labels)
-	filled := func(rows int, x float64) []float64 {
-		v := kernels.Resize[float64](nil, rows*shape.Stride())
-		kernels.Fill(v, x)
-		return v
-	}
+	filled := func(rows int, x float64) []float64 { return filledRows(shape, rows, x) }
 	table, delta, alpha, e := filled(labels, 1), filled(rows, 0), filled(rows, 1.0/labels), filled(rows, 1)
 	scale, scratch := make([]float64, rows), filled(kernels.ScratchRows, 0)
 	limit := func(loop string) timer { return scaled(func() float64 { return s.c(nil, loop)[0] }, labels*labels) }

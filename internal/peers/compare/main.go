@@ -3,7 +3,7 @@
 // and needs gcc and Linux. Run it from the module's root, with nothing else running.
 //
 // Each pair runs in turn on the same input, after a check that the answers agree,
-// and the best time of each counts.
+// and the best time of each counts. Runs of many seconds are made once.
 package main
 
 import (
@@ -51,7 +51,8 @@ func main() {
 	flag.Parse()
 	interpreter := filepath.Join(*prefix, "bin", "python")
 	if _, err := os.Stat(interpreter); err != nil {
-		output(exec.Command("micromamba", "create", "-q", "-y", "-p", *prefix, "-c", "conda-forge", "python=3.12", "python-crfsuite", "hmmlearn", "highspy", "nltk_data"))
+		output(exec.Command("micromamba", "create", "-q", "-y", "-p", *prefix, "-c", "conda-forge",
+			"python=3.12", "python-crfsuite=0.9.12", "hmmlearn=0.3.3", "highspy=1.15.1", "nltk_data"))
 	}
 	s := &session{interpreter: interpreter}
 	s.python, err = peers.Start(interpreter)

@@ -48,17 +48,23 @@ func searchBytes(steps, states int) float64 {
 }
 
 func searchExactly(ctx context.Context, j *judge, opts Options) (Result, error) {
-	relaxed, err := j.begin(ctx)
-	if err != nil {
-		return Result{}, err
-	}
+	root := &node{status: make([]status, j.states), bound: j.lambda - j.score}
 	s := &search{
-		relaxation: newRelaxation(j), opts: opts, finished: math.Inf(1), ceiling: ceiling(j.scores),
-		stack:      []*node{{status: make([]status, j.states), bound: relaxed + j.lambda}},
-		searchedAt: math.Inf(1), nextRestart: 20,
-		paid: make([]float64, j.states), usage: make([]float64, j.states), bestSpreads: make([]spread, j.states),
+		relaxation:  newRelaxation(j),
+		opts:        opts,
+		finished:    math.Inf(1),
+		ceiling:     ceiling(j.scores),
+		searchedAt:  math.Inf(1),
+		nextRestart: 20,
+		paid:        make([]float64, j.states),
+		usage:       make([]float64, j.states),
+		bestSpreads: make([]spread, j.states),
 	}
 	s.local = localSearch{judge: j, stop: s.exhausted, seen: map[string]bool{}}
+	if s.limited && !s.proves(root.bound, s.upper()) && !s.cancelled() {
+		s.startLimited(root)
+	}
+	s.push(root)
 	for len(s.stack) > 0 {
 		n := s.stack[len(s.stack)-1]
 		if !s.proves(n.bound, s.upper()) && s.exhausted() {
@@ -106,7 +112,7 @@ func (s *search) spent() float64 {
 	return max(s.work/s.opts.Work, float64(s.passes)/float64(s.opts.MaxIterations))
 }
 
-func (s *search) exhausted() bool { return s.spent() >= 1 || s.ctx.Err() != nil }
+func (s *search) exhausted() bool { return s.spent() >= 1 || s.cancelled() }
 
 // settle closes what the limit on states rules out, and reports whether any
 // state is left to branch on.
@@ -143,33 +149,37 @@ func (s *search) explore(n *node) {
 	theta, stale, best, checked, weight := 2.0, 0, math.Inf(-1), math.Inf(-1), 0.0
 	for pass := 1; ; pass++ {
 		bound := s.bound()
-		if s.ctx.Err() != nil {
+		if s.cancelled() {
 			break // the bound may be cut short
 		}
 		s.passes++
 		if stale++; bound > best {
 			best, stale, n.bound, n.nu = bound, 0, max(n.bound, bound), s.nu
-			for i := range s.spreads {
-				s.bestSpreads[i].set(s.spreads[i])
-			}
+			s.copySpreads(s.bestSpreads, s.spreads)
 		} else if stale == patience {
 			theta, stale = theta/2, 0
 		}
 		if s.opts.Progress != nil {
 			s.opts.Progress(Progress{Iteration: s.passes, Spent: min(1, s.spent()), Cost: s.cost, LowerBound: min(s.lower(), n.bound)})
 		}
-		norm, alongNu := 0.0, 0.0
-		if undecided && !s.proves(n.bound, s.upper()) {
-			norm, alongNu = s.survey(s.paid)
-		}
-		if norm == 0 {
+		// Only the bound may close a node that has undecided states.
+		if !undecided || s.proves(n.bound, s.upper()) {
 			s.finished = min(s.finished, n.bound)
 			return
 		}
+		norm, alongNu := s.survey(s.paid)
 		for i, paid := range s.paid {
 			s.usage[i] = float64(memory*s.usage[i]) + float64((1-memory)*paid)
 		}
 		weight = float64(memory*weight) + (1 - memory)
+		if norm == 0 {
+			// In exact arithmetic the bound would now be the path's cost. It is not,
+			// so the multipliers have drowned the costs, and the children start afresh.
+			n.nu = 0
+			clear(s.bestSpreads)
+			s.branch(n, weight)
+			return
+		}
 		s.step(float64(theta*(s.upper()-bound))/norm, alongNu)
 		if pass%10 == 0 {
 			s.searchLocally()
@@ -186,20 +196,31 @@ func (s *search) explore(n *node) {
 	s.push(&node{status: n.status, bound: n.bound})
 }
 
+func (s *search) copySpreads(dst, src []spread) {
+	for i := 0; i < len(dst) && !s.cancelled(); i++ {
+		dst[i].set(src[i])
+	}
+}
+
 func (s *search) push(n *node) { s.stack, s.stored = append(s.stack, n), s.stored+n.entries() }
 
-// branch splits n on the state whose usage is nearest 0.7, to be opened first.
+// branch splits n on the undecided state whose usage is most in doubt. The child
+// that opens it is explored first.
 func (s *search) branch(n *node, weight float64) {
+	doubtful := 0.7
+	if s.limited {
+		doubtful = 0.5
+	}
 	chosen, nearest := -1, math.Inf(1)
 	for i, st := range n.status {
-		if d := math.Abs(s.usage[i]/weight - 0.7); st == free && (s.limited || !s.folded[i]) && (chosen < 0 || d < nearest) {
-			chosen, nearest = i, d
+		undecided := st == free && (s.limited || !s.folded[i])
+		distance := math.Abs(s.usage[i]/weight - doubtful)
+		if undecided && (chosen < 0 || distance < nearest) {
+			chosen, nearest = i, distance
 		}
 	}
 	spreads := make([]spread, s.states)
-	for i := range spreads {
-		spreads[i].set(s.bestSpreads[i])
-	}
+	s.copySpreads(spreads, s.bestSpreads)
 	for _, decision := range []status{closed, open} {
 		child := &node{slices.Clone(n.status), n.bound, spreads, n.nu}
 		// A deep stack forgets μ rather than outgrow T·M.

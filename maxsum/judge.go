@@ -1,6 +1,7 @@
 package maxsum
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -16,45 +17,60 @@ type judge struct {
 	cost float64 // +Inf until there is a best
 	work float64
 
-	ctx             context.Context // nil for the first path, so that there always is one
-	path            []int           // the last one found
-	score           float64         // its score
-	used            []bool
-	viterbi         lattice.Viterbi[float64]
-	table           lattice.Table[float64]
+	ctx   context.Context
+	path  []int   // the last one found
+	score float64 // its score
+	used  []bool
+
+	tableViterbi   lattice.Viterbi[float64]
+	orderedViterbi orderedViterbi
+	// The problem cut down to the states that are being tried.
 	columns, square []float64
+	trialMoves      moves
 }
 
-func newJudge(s *scores) *judge {
-	return &judge{scores: s, cost: math.Inf(1), used: make([]bool, s.states), path: make([]int, s.steps)}
-}
-
-// begin tries all the states, and returns the least cost without λ.
-func (j *judge) begin(ctx context.Context) (float64, error) {
-	if j.try(j.allStates()); math.IsInf(j.score, -1) {
-		return 0, ErrInfeasible
+// newJudge starts by trying all the states, which leaves in score the best
+// that any path has without λ.
+func newJudge(ctx context.Context, p Problem) (*judge, error) {
+	// A path that takes only milliseconds is always finished, so that even a
+	// context that has already ended gets an answer.
+	const quickWork = 5e7
+	first := ctx
+	if tableWork(p.Dissimilarity.Dims()) < quickWork {
+		first = context.WithoutCancel(ctx)
+	}
+	s, err := newScores(first, p)
+	if err != nil {
+		return nil, err
+	}
+	j := &judge{scores: s, cost: math.Inf(1), ctx: first, used: make([]bool, s.states), path: make([]int, s.steps)}
+	j.try(j.allStates())
+	if math.IsInf(j.score, -1) {
+		return nil, cmp.Or(first.Err(), ErrInfeasible)
 	}
 	j.ctx = ctx
-	return -j.score, nil
+	return j, nil
 }
 
-func load(table *lattice.Table[float64], square []float64, states int) {
-	// Check has ruled out every error.
-	_ = table.Load(kernels.NewShape[float64](states), lattice.Rows[float64]{Data: square, N: states, Stride: states})
-}
+func (j *judge) cancelled() bool { return j.ctx.Err() != nil }
 
-// decode sets path and score for scores with the given number of columns. The
-// score is −Inf if there is no path, or if the context has ended.
-func (j *judge) decode(table *lattice.Table[float64], scores []float64, states int) bool {
-	c := table.Chain()
-	c.Context = j.ctx
-	score, err := j.viterbi.Decode(j.path, c, lattice.Rows[float64]{Data: scores, N: j.steps, Stride: states})
-	// What goes with each row and each call, measured in cells.
-	j.work += float64(float64(j.steps+states+10) * float64(states*(states+16)+200))
-	if j.score = score; err != nil {
+// decode sets path and score, and reports whether it found a path. It finds
+// none, and the score is −Inf, if the context ends first.
+func (j *judge) decode(m *moves, scores []float64) bool {
+	var err error
+	if m.isOrdered {
+		j.score, err = j.orderedViterbi.decode(j.ctx, j.path, &m.ordered, scores)
+	} else {
+		c := m.table.Chain()
+		c.Context = j.ctx
+		rows := lattice.Rows[float64]{Data: scores, N: j.steps, Stride: m.states}
+		j.score, err = j.tableViterbi.Decode(j.path, c, rows)
+	}
+	if err != nil {
 		j.score = math.Inf(-1)
 	}
-	return err == nil
+	j.work += m.work(j.steps)
+	return !math.IsInf(j.score, -1)
 }
 
 // offer returns the true cost of path, or +Inf if it has too many states, and
@@ -96,7 +112,8 @@ func (j *judge) try(states []int) float64 {
 		}
 		columns, square = j.columns, j.square
 	}
-	if load(&j.table, square, k); !j.decode(&j.table, columns, k) {
+	j.trialMoves.load(square, k)
+	if !j.decode(&j.trialMoves, columns) {
 		return math.Inf(1)
 	}
 	for t, n := range j.path {

@@ -2,11 +2,12 @@ package maxsum
 
 import (
 	"cmp"
+	"context"
 	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/internal/kernels"
 )
 
 // A Distance compares two points.
@@ -32,6 +33,14 @@ type KeyFrameOptions struct {
 	MaxCandidates int
 }
 
+// Candidates returns the number of states that [KeyFrames] gives so many frames.
+// With it, [Options.CheckSize] refuses a problem before any distance is computed.
+func (o KeyFrameOptions) Candidates(frames int) int {
+	const fewest, most, cells = 10, 100, 10_000_000
+	byDefault := max(fewest, min(most, cells/max(1, frames)))
+	return min(frames, cmp.Or(o.MaxCandidates, byDefault))
+}
+
 // KeyFrames returns the problem of choosing key frames among points in time
 // order, a row each, and the row that each of its states stands for.
 //
@@ -40,6 +49,11 @@ type KeyFrameOptions struct {
 // from the key frames, so the units don't matter. MaxStates is the number of
 // clear clusters if there are up to twelve, and otherwise six; Lambda is 0.
 func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates []int, err error) {
+	return KeyFramesContext(context.Background(), points, opts)
+}
+
+// KeyFramesContext is [KeyFrames], and gives up with ctx's error if ctx ends.
+func KeyFramesContext(ctx context.Context, points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates []int, err error) {
 	switch {
 	case points == nil || points.IsEmpty():
 		return p, nil, invalid("points: there are none")
@@ -49,45 +63,60 @@ func KeyFrames(points *mat.Dense, opts KeyFrameOptions) (p Problem, candidates [
 		return p, nil, invalid("number of candidates %d", opts.MaxCandidates)
 	}
 	steps, _ := points.Dims()
-	states := min(steps, cmp.Or(opts.MaxCandidates, max(10, min(100, 10_000_000/steps))))
+	states := opts.Candidates(steps)
 	if float64(steps)*float64(states) > maxKeyFrameCells {
 		return p, nil, invalid("number of candidates %d: times the %d frames, it is over the limit of %d", states, steps, maxKeyFrameCells)
 	}
-	if points, err = prepare(points, opts.Distance); err != nil {
+	if points, err = prepare(ctx, points, opts.Distance); err != nil {
 		return p, nil, err
 	}
 	for i := range states {
 		candidates = append(candidates, int((float64(i)+0.5)*float64(steps)/float64(states)))
 	}
-	p.Dissimilarity, p.Transition = mat.NewDense(steps, states, nil), mat.NewDense(states, states, nil)
-	p.Dissimilarity.Apply(func(t, i int, _ float64) float64 {
-		return opts.Distance.between(points.RawRowView(t), points.RawRowView(candidates[i]))
-	}, p.Dissimilarity)
-	p.Transition.Apply(func(i, j int, _ float64) float64 { return [3]float64{0.05, 1, 0.5}[1+cmp.Compare(j, i)] }, p.Transition)
-	count, gain := handful(p.Dissimilarity)
-	p.MaxStates, p.Beta = count, gain/float64(steps)
+	d := mat.NewDense(steps, states, nil)
+	for t := range steps {
+		if err := ctx.Err(); err != nil {
+			return p, nil, err
+		}
+		row := d.RawRowView(t)
+		for i, frame := range candidates {
+			row[i] = opts.Distance.between(points.RawRowView(t), points.RawRowView(frame))
+		}
+	}
+	count, gain, err := handful(ctx, d)
+	if err != nil {
+		return p, nil, err
+	}
+	p = Problem{Dissimilarity: d, Transition: forwardInTime(states), Beta: gain / float64(steps), MaxStates: count}
 	return p, candidates, nil
+}
+
+// forwardInTime returns the transition probabilities among key frames.
+func forwardInTime(states int) *mat.Dense {
+	const back, stay, forward = 0.05, 1, 0.5
+	transition := mat.NewDense(states, states, nil)
+	for i := range states {
+		row := transition.RawRowView(i)
+		kernels.Fill(row[:i], back)
+		row[i] = stay
+		kernels.Fill(row[i+1:], forward)
+	}
+	return transition
 }
 
 // handful adds states greedily. It returns the number after which their gain
 // last falls steeply, and what those gain over the first alone.
-func handful(d *mat.Dense) (count int, gain float64) {
+func handful(ctx context.Context, d *mat.Dense) (count int, gain float64, err error) {
 	const most, usual, steep = 12, 6, 5
 	steps, states := d.Dims()
-	nearest, totals := slices.Repeat([]float64{math.Inf(1)}, steps), make([]float64, states)
+	g := newGreedy(steps, states, d.RawRowView)
 	var costs []float64 // with one state, with two, …
 	for range most + 1 {
-		clear(totals)
-		for t, best := range nearest {
-			for i, x := range d.RawRowView(t) {
-				totals[i] += min(best, x)
-			}
+		if err := ctx.Err(); err != nil {
+			return 0, 0, err
 		}
-		chosen := floats.MinIdx(totals)
-		for t := range nearest {
-			nearest[t] = min(nearest[t], d.At(t, chosen))
-		}
-		costs = append(costs, totals[chosen])
+		_, cost := g.add()
+		costs = append(costs, cost)
 	}
 	count = min(usual, states)
 	for k := 2; k <= min(most, states-1); k++ {
@@ -95,7 +124,7 @@ func handful(d *mat.Dense) (count int, gain float64) {
 			count = k
 		}
 	}
-	return count, costs[0] - costs[count-1]
+	return count, costs[0] - costs[count-1], nil
 }
 
 const (
@@ -104,13 +133,16 @@ const (
 )
 
 // prepare checks the points, and for Cosine returns a copy of length 1 each.
-func prepare(points *mat.Dense, d Distance) (*mat.Dense, error) {
+func prepare(ctx context.Context, points *mat.Dense, d Distance) (*mat.Dense, error) {
 	if d == Cosine {
 		points = mat.DenseCopyOf(points)
 	}
 	steps, dims := points.Dims()
 	origin := make([]float64, dims)
 	for t := range steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		row := points.RawRowView(t)
 		for k, x := range row {
 			if !(math.Abs(x) <= maxCoordinate) {

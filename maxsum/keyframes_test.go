@@ -3,6 +3,7 @@ package maxsum_test
 import (
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/trellis/trellis/internal/testkit"
 	"github.com/trellis/trellis/maxsum"
+	"github.com/trellis/trellis/maxsum/input"
 )
 
 func keyFrames(t *testing.T, points *mat.Dense, opts maxsum.KeyFrameOptions) (frames []int) {
@@ -73,6 +75,24 @@ func TestAnyMotionGetsAHandfulOfKeyFrames(t *testing.T) {
 		}, points)
 		if frames := keyFrames(t, points, maxsum.KeyFrameOptions{MaxCandidates: 30}); len(frames) != c.want {
 			t.Errorf("%s has the key frames %v", name, frames)
+		}
+	}
+}
+
+func TestRealVideosAreProvedWithLittleWork(t *testing.T) {
+	f, err := os.Open(testkit.Data(t, "salads/embeddings.csv"))
+	must(t, err)
+	defer f.Close()
+	videos, err := input.ReadRecordings(f, f.Name(), input.Options{})
+	if err != nil || len(videos) != 10 {
+		t.Fatalf("%d videos, %v", len(videos), err)
+	}
+	for _, video := range videos {
+		p, _, err := maxsum.KeyFrames(video.Frames, maxsum.KeyFrameOptions{})
+		must(t, err)
+		r, err := maxsum.Solve(t.Context(), p, maxsum.Options{Work: 1e9}) // a tenth of the command's
+		if err != nil || !r.Optimal {
+			t.Errorf("%s: %v to %v, %v", video.Name, r.LowerBound, r.Cost, err)
 		}
 	}
 }

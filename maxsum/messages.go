@@ -1,7 +1,9 @@
 package maxsum
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
@@ -42,7 +44,8 @@ func messageBytes(steps, states int) float64 {
 	return 8 * rows * float64(kernels.NewMessages(states, 0).Stride())
 }
 
-func newMessages(s *scores, damping float64) *Messages {
+// newMessages gives up part way if ctx ends.
+func newMessages(ctx context.Context, s *scores, damping float64) *Messages {
 	m := &Messages{update: kernels.NewMessages(s.states, damping), steps: s.steps, states: s.states, lambda: s.lambda}
 	allocate := func(rows int, buffers ...*[]float64) {
 		for _, b := range buffers {
@@ -60,7 +63,7 @@ func newMessages(s *scores, damping float64) *Messages {
 	worstMove, _ := finiteRange(s.w)
 	penalty := 1 + float64(s.lambda*float64(min(s.states, s.steps))) + float64(float64(s.steps)*(hi-lo-worstMove))
 	kernels.Fill(m.sigma, math.Inf(-1))
-	for t := range s.steps {
+	for t := 0; t < s.steps && ctx.Err() == nil; t++ {
 		for i, x := range s.row(t) {
 			m.row(m.sigma, t)[i] = max(x, lo-penalty)
 		}
@@ -137,11 +140,16 @@ func (m *Messages) updateAlpha(t int) float64 {
 
 // flush sets to 0 the messages that damping has all but brought there, before
 // they decay into denormals, which are several times slower.
-func (m *Messages) flush() {
+func (m *Messages) flush(ctx context.Context) {
 	for _, buffer := range [][]float64{m.gamma, m.gammaPrime, m.eta, m.alpha} {
-		for k, x := range buffer {
-			// Adding and taking away a number drops whatever is far below it.
-			buffer[k] = (x + 1e-100) - 1e-100
+		for part := range slices.Chunk(buffer, 1<<16) {
+			if ctx.Err() != nil {
+				return
+			}
+			for k, x := range part {
+				// Adding and taking away a number drops whatever is far below it.
+				part[k] = (x + 1e-100) - 1e-100
+			}
 		}
 	}
 }

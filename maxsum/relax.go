@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"github.com/trellis/trellis/internal/kernels"
-	"github.com/trellis/trellis/internal/lattice"
 )
 
 // The lower bound spreads each state's price over the steps: a path pays μ[t][i]
 // for using i at t, with μ ≥ 0 and Σ_t μ[t][i] the price, so it never pays more
 // than it owes. What is left is a Viterbi problem. The price is λ + ν, where ν
 // is the multiplier of the limit on the number of states.
+
+// maxMultiplier bounds ν and the length of a step. It is above any cost, and low
+// enough that no sum overflows, which would pass for a forbidden path.
+const maxMultiplier = 1e200
 
 type status uint8
 
@@ -21,18 +24,8 @@ const (
 	closed        // not to be used
 )
 
-// A spread is one state's μ.
-type spread struct {
-	steps   []int32 // where it is not 0, in order
-	amounts []float64
-	uneven  bool // if not, it is the same at every step, and the lists are empty
-}
-
-func (s *spread) set(from spread) {
-	s.steps, s.amounts, s.uneven = append(s.steps[:0], from.steps...), append(s.amounts[:0], from.amounts...), from.uneven
-}
-
-// A relaxation is the bound at one node of the search.
+// A relaxation is the bound at one node of the search. Once the context ends its
+// methods stop part way, and no bound from it may be believed.
 type relaxation struct {
 	*judge
 	limited bool // by maxStates
@@ -46,7 +39,7 @@ type relaxation struct {
 	nu      float64
 
 	charged []float64 // σ − μ
-	moves   lattice.Table[float64]
+	moves   moves
 	entries []float64 // w, less the price of entering a folded state
 	visits  [][]int32 // of the last path
 	merged  []spread  // each μ, with entries of 0 for those visits
@@ -55,11 +48,16 @@ type relaxation struct {
 
 func newRelaxation(j *judge) *relaxation {
 	r := &relaxation{
-		judge: j, limited: j.maxStates < min(j.states, j.steps), folded: offCycles(j.scores),
-		spreads: make([]spread, j.states), charged: make([]float64, len(j.sigma)),
-		visits: make([][]int32, j.states), merged: make([]spread, j.states),
+		judge:   j,
+		limited: j.maxStates < min(j.states, j.steps),
+		folded:  offCycles(j.scores),
+		spreads: make([]spread, j.states),
+		charged: make([]float64, len(j.sigma)),
+		visits:  make([][]int32, j.states),
+		merged:  make([]spread, j.states),
 	}
-	load(&r.moves, j.w, j.states)
+	// The judge has just loaded the moves among all states, for its first path.
+	r.moves, j.trialMoves = j.trialMoves, moves{}
 	return r
 }
 
@@ -123,7 +121,7 @@ func (r *relaxation) chargeAll() {
 			even[i] = r.price() / float64(r.steps)
 		}
 	}
-	for t := range r.steps {
+	for t := 0; t < r.steps && !r.cancelled(); t++ {
 		charged := r.charged[t*r.states:][:r.states]
 		for i, x := range r.row(t) {
 			charged[i] = x - even[i]
@@ -147,7 +145,7 @@ func (r *relaxation) chargeAll() {
 			}
 		}
 	}
-	load(&r.moves, r.entries, r.states)
+	r.moves.load(r.entries, r.states)
 }
 
 func (r *relaxation) charge(i int, s spread) {
@@ -160,16 +158,21 @@ func (r *relaxation) charge(i int, s spread) {
 // bound returns the lower bound, which is +Inf if the node has no path, and
 // offers the path that gave it.
 func (r *relaxation) bound() float64 {
-	if !r.decode(&r.moves, r.charged, r.states) {
+	if !r.decode(&r.moves, r.charged) {
 		return math.Inf(1)
 	}
 	r.offer(r.path)
-	return -r.score + float64(r.lambda*float64(r.opened)) + float64(r.nu*float64(r.opened-r.maxStates))
+	bound := -r.score + float64(r.lambda*float64(r.opened)) + float64(r.nu*float64(r.opened-r.maxStates))
+	// The path pays up to ν·K, which is then given back. A huge cost can make ν
+	// huge too, so the most that rounding could gain on the way is taken off.
+	const epsilon = 0x1p-52
+	rounding := (float64(4*float64(r.steps)) + 64) * epsilon * r.nu * float64(r.maxStates)
+	return bound - float64(rounding)
 }
 
 // survey compares the last path with μ. It sets paid to the share of each free
 // state's price that the path paid, and returns the squared norm of the
-// subgradient and its part along ν. A norm of 0 means that the node is solved.
+// subgradient and its part along ν. A norm of 0 leaves no step to take.
 func (r *relaxation) survey(paid []float64) (norm, alongNu float64) {
 	for i := range r.visits {
 		r.visits[i] = r.visits[i][:0]
@@ -179,6 +182,9 @@ func (r *relaxation) survey(paid []float64) (norm, alongNu float64) {
 	}
 	excess, freedom := float64(r.opened-r.maxStates), 0.0
 	for i, visits := range r.visits {
+		if r.cancelled() {
+			break
+		}
 		n := float64(len(visits))
 		switch paid[i] = 0; {
 		case r.status[i] != free:
@@ -229,27 +235,13 @@ func (r *relaxation) merge(i int) (visited float64) {
 	return visited
 }
 
-// fill gives s an entry at every step, adding amount to each.
-func (r *relaxation) fill(s *spread, amount float64) {
-	k := len(s.steps) - 1
-	s.steps, s.amounts = slices.Grow(s.steps, r.steps-k-1)[:r.steps], slices.Grow(s.amounts, r.steps-k-1)[:r.steps]
-	for t := r.steps - 1; t >= 0; t-- {
-		old := 0.0
-		if k >= 0 && int(s.steps[k]) == t {
-			old = s.amounts[k]
-			k--
-		}
-		s.steps[t], s.amounts[t] = int32(t), old+amount
-	}
-	s.uneven = true
-}
-
 // step raises μ along the last path, moves ν, and brings each μ back to its price.
 func (r *relaxation) step(length, alongNu float64) {
-	nu := max(0, r.nu+float64(length*alongNu))
+	length = min(length, maxMultiplier)
+	nu := min(max(0, r.nu+float64(length*alongNu)), maxMultiplier)
 	repriced := nu != r.nu
 	r.nu = nu
-	for i := range r.spreads {
+	for i := 0; i < r.states && !r.cancelled(); i++ {
 		s := &r.spreads[i]
 		switch visited := len(r.visits[i]) > 0; {
 		case !r.spreading(i), !visited && (!repriced || !s.uneven):
@@ -262,7 +254,7 @@ func (r *relaxation) step(length, alongNu float64) {
 				}
 			}
 		}
-		r.project(s)
+		r.project(s, r.price())
 		if !repriced {
 			r.charge(i, *s)
 		}
@@ -271,54 +263,4 @@ func (r *relaxation) step(length, alongNu float64) {
 	if repriced {
 		r.chargeAll()
 	}
-}
-
-// project moves s to the nearest μ ≥ 0 that sums to the price, by Michelot's
-// method: max(0, μ − τ), with τ found from ever fewer entries.
-func (r *relaxation) project(s *spread) {
-	sum := 0.0
-	for _, x := range s.amounts {
-		sum += x
-	}
-	r.work += float64(20 * len(s.amounts))
-	if short := r.price() - sum; short > 0 {
-		r.fill(s, short/float64(r.steps))
-		return
-	}
-	r.kept = append(r.kept[:0], s.amounts...)
-	kept, tau := r.kept, 0.0
-	for before := 0; len(kept) != before && len(kept) > 0; {
-		before, tau = len(kept), (sum-r.price())/float64(len(kept))
-		n := 0
-		sum = 0
-		for _, x := range kept {
-			if x > tau {
-				kept[n], sum = x, sum+x
-				n++
-			}
-		}
-		kept = kept[:n]
-	}
-	sum = 0
-	for n, x := range s.amounts {
-		s.amounts[n] = max(0, x-tau)
-		sum += s.amounts[n]
-	}
-	// After a step far longer than the price, rounding could leave too much.
-	if sum > r.price()+float64(1e-14*r.price()) {
-		for n := range s.amounts {
-			s.amounts[n] *= r.price() / sum
-		}
-	}
-}
-
-func (s *spread) dropZeros() {
-	n := 0
-	for k, x := range s.amounts {
-		if x > 0 {
-			s.steps[n], s.amounts[n] = s.steps[k], x
-			n++
-		}
-	}
-	s.steps, s.amounts, s.uneven = s.steps[:n], s.amounts[:n], n > 0
 }

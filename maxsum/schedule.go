@@ -11,15 +11,11 @@ import (
 // passMessages iterates, and shows j the best path over the states that win
 // some step each time. The beliefs' own argmax is often a forbidden path.
 func passMessages(ctx context.Context, j *judge, opts Options) (Result, error) {
-	relaxed, err := j.begin(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	r := Result{LowerBound: relaxed + j.lambda, Converged: j.states == 1}
+	r := Result{LowerBound: j.lambda - j.score, Converged: j.states == 1}
 	if r.Converged {
 		return r, nil
 	}
-	m, limit := newMessages(j.scores, opts.Damping), cmp.Or(opts.MaxIterations, 1000)
+	m, limit := newMessages(ctx, j.scores, opts.Damping), cmp.Or(opts.MaxIterations, 1000)
 	iterate := m.sweep
 	if opts.Schedule == Flooding {
 		iterate = m.flood
@@ -41,7 +37,7 @@ func passMessages(ctx context.Context, j *judge, opts Options) (Result, error) {
 			opts.Progress(Progress{r.Iterations, float64(r.Iterations) / float64(limit), j.cost, min(r.LowerBound, j.cost), change, m})
 		}
 		if r.Iterations%64 == 0 {
-			m.flush()
+			m.flush(ctx)
 		}
 	}
 	return r, nil
@@ -96,7 +92,7 @@ func (m *Messages) flood(ctx context.Context) (change float64) {
 			change = max(change, m.updateGamma(t), m.updateGammaPrime(t, m.spare))
 		}
 	}
-	for t := range m.steps {
+	for t := 0; t < m.steps && ctx.Err() == nil; t++ {
 		m.refresh(t)
 		m.refreshShare(t)
 	}

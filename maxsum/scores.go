@@ -2,6 +2,7 @@ package maxsum
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -18,7 +19,7 @@ type scores struct {
 	maxStates     int
 }
 
-func newScores(p Problem) *scores {
+func newScores(ctx context.Context, p Problem) (*scores, error) {
 	steps, states := p.Dissimilarity.Dims()
 	s := &scores{steps, states, make([]float64, steps*states), make([]float64, states*states), p.Lambda, cmp.Or(p.MaxStates, states)}
 	// weigh sets dst to β·log of the probabilities, the same bits on every CPU.
@@ -35,6 +36,9 @@ func newScores(p Problem) *scores {
 	}
 	weigh(s.row(0), p.Initial)
 	for i := range states {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		var probabilities []float64
 		if p.Transition != nil {
 			probabilities = p.Transition.RawRowView(i)
@@ -42,12 +46,15 @@ func newScores(p Problem) *scores {
 		weigh(s.from(i), probabilities)
 	}
 	for t := range steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		row := s.row(t)
 		for i, d := range p.Dissimilarity.RawRowView(t) {
 			row[i] -= d
 		}
 	}
-	return s
+	return s, nil
 }
 
 func (s *scores) row(t int) []float64  { return s.sigma[t*s.states:][:s.states] }

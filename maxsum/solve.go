@@ -39,8 +39,9 @@ const Zero = math.SmallestNonzeroFloat64
 type Options struct {
 	Solver Solver
 	// Work limits the Exact search, in cells of its tables: one iteration is
-	// about T·M². Unlike a deadline, it gives the same answer on every run. The
-	// default is 7e10, about ten seconds with AVX2. It may be +Inf.
+	// about T·M², or 28·T·M with key-frame, sticky or uniform transitions. Unlike
+	// a deadline, it gives the same answer on every run. The default is 7e10,
+	// about ten seconds with AVX2. It may be +Inf.
 	Work float64
 	// MaxIterations limits the iterations. The default is 1,000 for messages,
 	// and no limit for the Exact search.
@@ -123,24 +124,44 @@ func (o *Options) fillIn() error {
 	return nil
 }
 
-// Solve returns the best assignment that it finds. If ctx ends first, it
-// returns the best so far, if there is one, together with ctx's error.
+// CheckSize returns the error that [Solve] would give a problem of this size for
+// being over MemoryLimit. It lets a program refuse one before building it.
+func (o Options) CheckSize(steps, states int) error {
+	if err := o.fillIn(); err != nil {
+		return err
+	}
+	need := searchBytes(steps, states)
+	if o.Solver == MessagePassing {
+		need = messageBytes(steps, max(1, states))
+	}
+	if need <= float64(o.MemoryLimit) {
+		return nil
+	}
+	return fmt.Errorf("%w: %d steps and %d states need %.1f MiB, and the limit is %.1f MiB",
+		ErrMemoryLimit, steps, states, need/(1<<20), float64(o.MemoryLimit)/(1<<20))
+}
+
+// Solve returns the best assignment that it finds. If ctx ends first, it returns
+// ctx's error, together with the best so far. A result without an Assignment then
+// means that the context ended before any was found.
 func Solve(ctx context.Context, p Problem, opts Options) (Result, error) {
 	if err := cmp.Or(p.Check(), opts.fillIn()); err != nil {
 		return Result{}, err
 	}
-	steps, states := p.Dissimilarity.Dims()
-	solve, need := searchExactly, searchBytes(steps, states)
+	solve := searchExactly
 	if opts.Solver == MessagePassing {
-		if solve, need = passMessages, messageBytes(steps, states); p.MaxStates != 0 {
+		if p.MaxStates != 0 {
 			return Result{}, invalid("solver: only the exact search can keep to a number of states")
 		}
+		solve = passMessages
 	}
-	if need > float64(opts.MemoryLimit) {
-		return Result{}, fmt.Errorf("%w: %d steps and %d states need %.1f MiB, and the limit is %.1f MiB",
-			ErrMemoryLimit, steps, states, need/(1<<20), float64(opts.MemoryLimit)/(1<<20))
+	if err := opts.CheckSize(p.Dissimilarity.Dims()); err != nil {
+		return Result{}, err
 	}
-	j := newJudge(newScores(p))
+	j, err := newJudge(ctx, p)
+	if err != nil {
+		return Result{}, err
+	}
 	r, err := solve(ctx, j, opts)
 	if j.best == nil {
 		return Result{}, err

@@ -15,8 +15,9 @@ import (
 // threads. A Batch reuses its memory, and is for one call at a time.
 //
 // In float32 the scores are never copied to float64, and may be up to 1e28.
-// Marginals are then within about 1e-6 for scores of ordinary size, and log Z
-// and path scores are summed in float64.
+// For scores of a few units, marginals are then within 2e-6 where any label can
+// soon follow any other. A chain that never forgets, such as a left-to-right one,
+// can add 3e-7 at each position. Log Z and path scores are summed in float64.
 type Batch[F float32 | float64] struct {
 	// Scores has a row of L scores for each position of each sequence.
 	Scores []F

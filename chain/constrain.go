@@ -77,10 +77,20 @@ func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
 			}
 		}
 	}
-	if m.fill != nil {
-		return NewVarying(labels, func(t int, transition *mat.Dense) { m.fill(t, transition); forbid(transition) }, start, end)
+	constrained, err := m.edited(forbid, start, end)
+	return constrained.WithContext(m.chain.Context), err
+}
+
+// edited returns a model with m's transitions as edit leaves them.
+func (m *Model) edited(edit func(transition *mat.Dense), start, end []float64) (*Model, error) {
+	if m.fill == nil {
+		transition := mat.DenseCopyOf(m.transition)
+		edit(transition)
+		return New(transition, start, end)
 	}
-	transition := mat.DenseCopyOf(m.transition)
-	forbid(transition)
-	return New(transition, start, end)
+	fill := func(t int, transition *mat.Dense) {
+		m.fill(t, transition)
+		edit(transition)
+	}
+	return NewVarying(m.NumLabels(), fill, start, end)
 }

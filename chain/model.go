@@ -16,6 +16,7 @@
 package chain
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -96,6 +97,18 @@ func newModel(labels int, start, end []float64) (*Model, error) {
 	}}
 	m.single = sync.OnceValues(m.narrow)
 	return m, nil
+}
+
+// WithContext returns a model like m whose calls give up with ctx's error once
+// ctx ends, as do those of a [Posterior] that it fills. The two share their
+// tables, so it costs next to nothing. A [Batch] uses the context that it is given.
+func (m *Model) WithContext(ctx context.Context) *Model {
+	if m == nil {
+		return nil
+	}
+	bound := *m
+	bound.chain.Context = ctx
+	return &bound
 }
 
 // NumLabels returns L.

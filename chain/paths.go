@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/trellis/trellis/internal/kernels"
 	"github.com/trellis/trellis/internal/lattice"
 )
 
@@ -51,7 +50,8 @@ func (m *Model) Viterbi(dst []int, scores *mat.Dense) (path []int, score float64
 }
 
 // NBest returns the n best paths and their scores, from [Model.Viterbi]'s down.
-// They are distinct, and fewer than n if fewer have a finite score.
+// They are distinct, and fewer than n if fewer have a finite score. They take
+// 8·n·T bytes, so limit an n that comes from outside.
 func (m *Model) NBest(n int, scores *mat.Dense) (paths [][]int, pathScores []float64, err error) {
 	if n < 1 {
 		panic(fmt.Sprintf("chain: n is %d, want 1 or more", n))
@@ -91,7 +91,7 @@ func checkLabels(labels []int, count int) {
 func (m *Model) MaxMarginals(dst, scores *mat.Dense) error {
 	return m.decode(scores, func(d *decoder, c lattice.Chain[float64], rows lattice.Rows[float64]) error {
 		out := sized("dst", dst, rows.N, m.NumLabels())
-		if kernels.Overlap(out.Data, rows.Data) {
+		if lattice.Overlap(out, rows, m.NumLabels()) {
 			panic("chain: dst overlaps scores")
 		}
 		if _, err := d.Decode(make([]int, rows.N), c, rows); err != nil {

@@ -17,8 +17,8 @@ const (
 	// ScaledForm multiplies exponentiated scores. It is the fast one.
 	ScaledForm Form = iota
 	// LogForm adds logarithms by logsumexp. It runs when underflow could make
-	// the scaled form wrong, which takes forbidden moves or transition scores
-	// more than 299 apart.
+	// the scaled form wrong, which takes moves that are forbidden, even by −Inf,
+	// or transition scores more than 299 apart.
 	LogForm
 )
 
@@ -128,7 +128,9 @@ func (p *Posterior) Gradient(dScores, dTransition, weights *mat.Dense) error {
 		return public(err)
 	}
 	if dScores != nil {
-		p.lattice.ScoreGradient(p.destination("dScores", dScores, n))
+		if err := p.lattice.ScoreGradient(p.destination("dScores", dScores, n)); err != nil {
+			return err
+		}
 	}
 	if dTransition != nil {
 		return p.sumMoves("dTransition", dTransition, 0, n, true)

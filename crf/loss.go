@@ -187,7 +187,9 @@ func (l *learner) accuracy(scores []float64, weight, sharpness float64) (loss fl
 	if err := l.free.Differentiate(l.rows(scores)); err != nil {
 		return 0, err
 	}
-	l.free.ScoreGradient(l.rows(scores))
+	if err := l.free.ScoreGradient(l.rows(scores)); err != nil {
+		return 0, err
+	}
 	return loss, l.addMoves(l.free.TransitionGradient, 1)
 }
 

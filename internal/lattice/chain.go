@@ -29,6 +29,27 @@ type Rows[F Float] struct {
 // Row returns the first n elements of row t.
 func (r Rows[F]) Row(t, n int) []F { return r.Data[t*r.Stride:][:n] }
 
+// Overlap reports whether the first n elements of any row of a share memory with
+// those of a row of b. Views of different columns of one matrix don't.
+func Overlap[F Float](a, b Rows[F], n int) bool {
+	if !kernels.Overlap(a.Data, b.Data) {
+		return false
+	}
+	address := func(row []F) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(row))) }
+	for i, j := 0, 0; i < a.N && j < b.N; {
+		x, y := a.Row(i, n), b.Row(j, n)
+		switch {
+		case kernels.Overlap(x, y):
+			return true
+		case address(x) < address(y):
+			i++
+		default:
+			j++
+		}
+	}
+	return false
+}
+
 // A Stepper supplies transitions that differ at each step.
 type Stepper[F Float] interface {
 	// Step returns the scores of the moves from position t to t+1.
@@ -45,6 +66,14 @@ type Chain[F Float] struct {
 	Start, End []F
 	// Context, if not nil, cuts the work short with its error when it ends.
 	Context context.Context
+}
+
+// interrupted returns the context's error, if there is a context.
+func (c *Chain[F]) interrupted() error {
+	if c.Context == nil {
+		return nil
+	}
+	return c.Context.Err()
 }
 
 // Limits are the numbers that depend on the element type.
@@ -190,8 +219,8 @@ func (w *walker[F]) walk(r route, visit func(stretch[F])) error {
 		r.moves = 1
 	}
 	for done := 0; done < r.hi-r.lo-1; done += r.moves {
-		if w.Context != nil && w.Context.Err() != nil {
-			return w.Context.Err()
+		if err := w.interrupted(); err != nil {
+			return err
 		}
 		st := stretch[F]{lo: r.lo + done, hi: min(r.hi, r.lo+done+r.moves+1)}
 		if r.direction == kernels.Backward {

@@ -8,15 +8,16 @@ import (
 
 // InferInLogs is Infer in the log form, which needs no guard. β is α run
 // backwards on the transposed table, so both are known where the other is tiny.
-func (p *Posterior[F]) InferInLogs(c Chain[F], scores Rows[F]) (err error) {
+func (p *Posterior[F]) InferInLogs(c Chain[F], scores Rows[F]) error {
 	p.reset(c, scores.N)
 	p.logForm = true
 	s := p.Shape
-	p.eachChunk(func(lo, hi int) {
-		if err == nil {
-			err = p.load(p.unary, scores, lo, hi)
-			s.Centre(s.Rows(p.unary, lo, hi), p.shift[lo:hi])
+	err := p.eachChunk(func(lo, hi int) error {
+		if err := p.load(p.unary, scores, lo, hi); err != nil {
+			return err
 		}
+		s.Centre(s.Rows(p.unary, lo, hi), p.shift[lo:hi])
+		return nil
 	})
 	if err != nil || p.n == 0 {
 		return err
@@ -35,9 +36,9 @@ func (p *Posterior[F]) InferInLogs(c Chain[F], scores Rows[F]) (err error) {
 		p.alphaScale[t] += shift
 		p.betaScale[t] += shift
 	}
-	rest, feasible := p.logMarginals()
-	if !feasible {
-		return ErrInfeasible
+	rest, err := p.logMarginals()
+	if err != nil {
+		return err
 	}
 	return p.setLogZ(rest)
 }
@@ -55,10 +56,9 @@ func (p *Posterior[F]) logSweep(d kernels.Direction, sums, top []F) error {
 
 // logMarginals is p_t = softmax(log α_t + log β_t). It returns the last row's
 // logsumexp.
-func (p *Posterior[F]) logMarginals() (last float64, feasible bool) {
+func (p *Posterior[F]) logMarginals() (last float64, err error) {
 	s := p.Shape
-	feasible = true
-	p.eachChunk(func(lo, hi int) {
+	err = p.eachChunk(func(lo, hi int) error {
 		x, top := s.Rows(p.marginals, lo, hi), p.scratch[:hi-lo]
 		s.Add(x, s.Rows(p.alpha, lo, hi), s.Rows(p.unary, lo, hi))
 		s.Add(x, x, s.Rows(p.beta, lo, hi))
@@ -67,11 +67,14 @@ func (p *Posterior[F]) logMarginals() (last float64, feasible bool) {
 		var sum F
 		for t := range top {
 			sum = normalise(s.Row(x, t))
-			feasible = feasible && sum > 0
+			if !(sum > 0) {
+				return ErrInfeasible
+			}
 		}
 		last = float64(top[len(top)-1]) + math.Log(float64(sum))
+		return nil
 	})
-	return last, feasible
+	return last, err
 }
 
 // sources returns the rows x that the sweep summed over, to the same bits.

@@ -14,6 +14,9 @@ func (v *Viterbi[F]) Score(path []int, c Chain[F], scores Rows[F]) (F, error) {
 	v.Chain, v.pair = c, kernels.Resize(v.pair, s.Stride())
 	var sum F
 	for t, label := range path {
+		if err := v.interrupted(); err != nil {
+			return 0, err
+		}
 		if err := v.loadInto(v.pair, scores, t, t+1); err != nil {
 			return 0, err
 		}
@@ -37,6 +40,9 @@ func (v *Viterbi[F]) MaxMarginals(dst, scores Rows[F]) error {
 	later, rest := s.Rows(v.pair, 0, 1), s.Rows(v.pair, 1, 2) // rest is the best score after t
 	clear(rest)
 	for t := scores.N - 1; t >= 0; t-- {
+		if err := v.interrupted(); err != nil {
+			return err
+		}
 		if err := v.loadInto(later, scores, t, t+1); err != nil {
 			return err
 		}
@@ -94,6 +100,9 @@ func (v *Viterbi[F]) NBest(n int, c Chain[F], scores Rows[F]) (paths [][]int, to
 	floor, reach := kernels.MinusInf[F](), make([]F, s.Labels())
 	for path, from := first, (detour[F]{score: F(best), t: steps}); ; {
 		for t := from.t - 1; t >= 0; t-- {
+			if err := v.interrupted(); err != nil {
+				return nil, nil, err
+			}
 			copy(reach, s.Row(v.delta, t))
 			if t < steps-1 {
 				table, err := v.table(t, false)

@@ -85,11 +85,17 @@ func (p *Posterior[F]) whole(d kernels.Direction) route {
 	return r
 }
 
-// eachChunk visits all rows, a few at a time.
-func (p *Posterior[F]) eachChunk(visit func(lo, hi int)) {
+// eachChunk visits all rows, a few at a time, until a visit fails or the context ends.
+func (p *Posterior[F]) eachChunk(visit func(lo, hi int) error) error {
 	for lo, chunk := 0, p.Shape.Chunk(); lo < p.n; lo += chunk {
-		visit(lo, min(p.n, lo+chunk))
+		if err := p.interrupted(); err != nil {
+			return err
+		}
+		if err := visit(lo, min(p.n, lo+chunk)); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // setLogZ sums the scales of α, and rest.
@@ -170,16 +176,18 @@ func (p *Posterior[F]) sumPairs(lo, hi int, gradient bool) (Rows[F], error) {
 }
 
 // Differentiate runs α* and β* for the gradient of Σ weights[t][i]·P(y_t = i).
-func (p *Posterior[F]) Differentiate(weights Rows[F]) (err error) {
+func (p *Posterior[F]) Differentiate(weights Rows[F]) error {
 	s := p.Shape
 	p.resizeRows(&p.weights, &p.alphaStar, &p.betaStar, &p.carried)
 	// Centring, c_t −= p_t·c_t, makes the expectation of Σ c 0, so that its
 	// covariance with a feature is a plain expectation.
-	p.eachChunk(func(lo, hi int) {
-		if c := s.Rows(p.weights, lo, hi); err == nil {
-			err = pad(s, InWeights, c, weights, lo)
-			s.CentreWeights(c, s.Rows(p.marginals, lo, hi))
+	err := p.eachChunk(func(lo, hi int) error {
+		c := s.Rows(p.weights, lo, hi)
+		if err := pad(s, InWeights, c, weights, lo); err != nil {
+			return err
 		}
+		s.CentreWeights(c, s.Rows(p.marginals, lo, hi))
+		return nil
 	})
 	if err != nil || p.n == 0 {
 		return err
@@ -192,9 +200,9 @@ func (p *Posterior[F]) Differentiate(weights Rows[F]) (err error) {
 }
 
 // ScoreGradient fills dst with the gradient that Differentiate prepared.
-func (p *Posterior[F]) ScoreGradient(dst Rows[F]) {
+func (p *Posterior[F]) ScoreGradient(dst Rows[F]) error {
 	s := p.Shape
-	p.eachChunk(func(lo, hi int) {
+	return p.eachChunk(func(lo, hi int) error {
 		of := func(x []F) []F { return s.Rows(x, lo, hi) }
 		d := p.temporary(0, of(p.alpha))
 		if p.logForm { // dU = p*(α*/α + β*/β)
@@ -208,5 +216,6 @@ func (p *Posterior[F]) ScoreGradient(dst Rows[F]) {
 		for t := lo; t < hi; t++ {
 			copy(dst.Row(t, s.Labels()), s.Row(d, t-lo))
 		}
+		return nil
 	})
 }

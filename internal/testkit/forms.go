@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"io"
 	"strings"
 	"unicode/utf16"
 )
@@ -37,4 +38,18 @@ func Forms(text string) map[string]string {
 		"gzipped UTF-16":   zip(wide(binary.LittleEndian)),
 		"no final newline": strings.TrimSuffix(text, "\n"),
 	}
+}
+
+// Endless returns a reader that repeats text for ever.
+func Endless(text string) io.Reader { return &endless{text: strings.Repeat(text, 1+4096/len(text))} }
+
+type endless struct {
+	text string
+	at   int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.at:])
+	e.at = (e.at + n) % len(e.text)
+	return n, nil
 }

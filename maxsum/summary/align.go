@@ -34,13 +34,18 @@ type Alignment struct {
 
 // Align seeks the alignment with the most pairs, the problem of Alayrac and
 // others, "Unsupervised Learning from Narrated Instruction Videos" (2016), and
-// takes the vote. The search is a heuristic, with a fixed budget of work.
+// takes the vote. The search is a heuristic, whose budget of work is in
+// proportion to the number of steps.
 func Align(ctx context.Context, sequences [][]string, opts AlignOptions) (Alignment, error) {
 	b, err := align(ctx, sequences, opts)
 	if err != nil {
 		return Alignment{}, err
 	}
-	return b.limit(opts.Slots).vote(opts.Top), nil
+	b = b.limit(opts.Slots)
+	if err := ctx.Err(); err != nil {
+		return Alignment{}, err
+	}
+	return b.vote(opts.Top), nil
 }
 
 // AlignToTruth scores as the paper does, which takes the truth: the consensus
@@ -55,8 +60,9 @@ func AlignToTruth(ctx context.Context, sequences [][]string, truth []string, opt
 	top, f := max(1, len(truth)), -1.0
 	widest := min(len(b.slots), cmp.Or(opts.Slots, len(b.slots)))
 	for slots := widest; (slots >= top || slots == widest) && ctx.Err() == nil; slots -= 1 + (slots-top)/mostLimits*4 {
-		if a := b.limit(slots).vote(top); Compare(a.Consensus, truth).F > f {
-			best, f = a, Compare(a.Consensus, truth).F
+		a := b.limit(slots).vote(top)
+		if score := compare(ctx, a.Consensus, truth); score.F > f {
+			best, f = a, score.F
 		}
 	}
 	return best, ctx.Err()
@@ -84,12 +90,13 @@ func (b *board) vote(top int) Alignment {
 // back. It starts afresh several times, and between starts shakes the result by
 // taking many sequences out at once.
 func align(ctx context.Context, sequences [][]string, opts AlignOptions) (*board, error) {
-	const restarts, shakes, budget = 8, 30, 2e9
+	const restarts, shakes = 8, 30
+	const leastBudget, budgetPerStep, mostBudget = 5e7, 1e5, 2e9
 	if opts.Top < 0 || opts.Slots < 0 {
 		return nil, invalid("alignment: the top %d and the slots %d must not be negative", opts.Top, opts.Slots)
 	}
 	a := &aligner{rng: rand.New(rand.NewPCG(opts.Seed, 0)), stop: func() bool { return ctx.Err() != nil }}
-	index := map[string]int{}
+	index, steps := map[string]int{}, 0
 	for _, sequence := range sequences {
 		numbers := make([]int, len(sequence))
 		for k, label := range sequence {
@@ -99,7 +106,9 @@ func align(ctx context.Context, sequences [][]string, opts AlignOptions) (*board
 			numbers[k] = index[label]
 		}
 		a.sequences = append(a.sequences, numbers)
+		steps += len(sequence)
 	}
+	budget := max(leastBudget, min(budgetPerStep*float64(steps), mostBudget))
 	var best *board
 	for restart := 0; restart < restarts && (best == nil || a.work < budget); restart++ {
 		b := &board{aligner: a}
@@ -108,9 +117,7 @@ func align(ctx context.Context, sequences [][]string, opts AlignOptions) (*board
 			if shake > 0 {
 				moved = moved[:len(moved)*(2+a.rng.IntN(4))/8]
 			}
-			for _, k := range moved {
-				trial.remove(k)
-			}
+			trial.removeAll(moved)
 			for _, k := range moved {
 				trial.insert(k, true)
 			}

@@ -55,18 +55,32 @@ func (b *board) remove(k int) {
 	}
 }
 
+// removeAll is remove for many sequences, in one pass over the slots.
+func (b *board) removeAll(sequences []int) {
+	leaving := make([]bool, len(b.sequences))
+	for _, k := range sequences {
+		leaving[k] = true
+	}
+	for n := range b.slots {
+		s := &b.slots[n]
+		b.work += float64(len(s.members))
+		s.members = slices.DeleteFunc(s.members, func(k int) bool { return leaving[k] })
+	}
+}
+
 // insert puts sequence k in by a longest common subsequence with the slots, each
 // weighted by its members. If slots may be added, each step left over gets one
 // at a random place between its neighbours, and empty slots go.
 func (b *board) insert(k int, grow bool) {
+	if b.err != nil || b.stop() {
+		return
+	}
 	if grow {
 		b.slots = slices.DeleteFunc(b.slots, func(s slot) bool { return len(s.members) == 0 })
 	}
 	steps, width := b.sequences[k], len(b.slots)+1
 	if len(steps)+1 > maxAlignCells/width {
 		b.err = invalid("alignment: %d steps against %d slots is over the limit of %d cells", len(steps), len(b.slots), maxAlignCells)
-	}
-	if b.err != nil || b.stop() {
 		return
 	}
 	// best[s][l] is the most that steps from s on can gain in slots from l on.
@@ -75,6 +89,9 @@ func (b *board) insert(k int, grow bool) {
 	best := func(s int) []int32 { return b.table[s*width:][:width] }
 	gain := func(l int) int32 { return int32(max(1, 2*len(b.slots[l].members))) }
 	for s, step := range slices.Backward(steps) {
+		if b.stop() {
+			return
+		}
 		row, below := best(s), best(s+1)
 		for l := width - 2; l >= 0; l-- {
 			if row[l] = max(row[l+1], below[l]); b.slots[l].label == step {
@@ -104,8 +121,12 @@ func (b *board) insert(k int, grow bool) {
 // refine takes each sequence out and puts it back, which never loses a pair,
 // until two rounds gain none or the work passes the budget.
 func (b *board) refine(grow bool, budget float64) {
-	for idle, before := 0, b.pairs(); idle < 2 && b.work < budget && b.err == nil && !b.stop(); before = b.pairs() {
+	goOn := func() bool { return b.work < budget && b.err == nil && !b.stop() }
+	for idle, before := 0, b.pairs(); idle < 2 && goOn(); before = b.pairs() {
 		for _, k := range b.rng.Perm(len(b.sequences)) {
+			if !goOn() {
+				break
+			}
 			b.remove(k)
 			b.insert(k, grow)
 		}

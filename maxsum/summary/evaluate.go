@@ -9,32 +9,6 @@ import (
 	"github.com/trellis/trellis/maxsum"
 )
 
-// A Score compares a summary with the truth. With n the length of their longest
-// common subsequence, Precision is n over the summary's length, Recall is n over
-// the truth's, and F is their harmonic mean.
-type Score struct {
-	Precision, Recall, F float64
-}
-
-// Compare scores a summary. Two empty lists agree.
-func Compare(summary, truth []string) Score {
-	if len(summary)+len(truth) == 0 {
-		return Score{1, 1, 1}
-	}
-	longest := make([]int, len(truth)+1)
-	for _, step := range summary {
-		diagonal := 0
-		for k, other := range truth {
-			if step == other {
-				diagonal++
-			}
-			diagonal, longest[k+1] = longest[k+1], max(diagonal, longest[k], longest[k+1])
-		}
-	}
-	n := float64(longest[len(truth)])
-	return Score{n / float64(max(1, len(summary))), n / float64(max(1, len(truth))), 2 * n / float64(len(summary)+len(truth))}
-}
-
 // An Evaluation scores summaries, and three simpler ways to make them.
 type Evaluation struct {
 	// Scores has an element for each recording: nil if it has no labels.
@@ -72,11 +46,14 @@ func (m *Model) Evaluate(ctx context.Context, recordings []Recording, summaries 
 		}
 		p.Beta = 0
 		r, err := maxsum.Solve(ctx, p, budget(p, 100))
+		if err != nil {
+			return err
+		}
 		truth := Labels(Steps(recordings[k].Labels))
 		for _, answer := range [][]string{Labels(summaries[k].Steps), Labels(m.steps(r.Assignment)), Labels(m.steps(sampled)), m.script} {
-			all[k] = append(all[k], Compare(answer, truth))
+			all[k] = append(all[k], compare(ctx, answer, truth))
 		}
-		return err
+		return ctx.Err()
 	})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/trellis/trellis/internal/parallel"
 	"github.com/trellis/trellis/maxsum"
 )
@@ -36,7 +38,7 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 	} else if len(recordings) == 0 {
 		return nil, invalid("recordings: there are none")
 	}
-	scaler, err := newScaler(recordings)
+	scaler, err := newScaler(ctx, recordings)
 	if err != nil {
 		return nil, err
 	}
@@ -57,18 +59,22 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 		} else if opts.Method == Clusters {
 			continue
 		}
-		if tk.frames, err = scaler.apply(r); err != nil {
+		if tk.frames, err = scaler.apply(ctx, r); err != nil {
 			return nil, err
 		}
 		takes = append(takes, tk)
 	}
 	m := &Model{scaler: scaler}
-	m.script, m.length = typical(truths)
+	m.script, m.length = typical(ctx, truths)
 	opts.report("fitting states", 0, 1)
 	if m.states, err = fit(ctx, takes, scaler.dims(), opts); err != nil {
 		return nil, err
 	}
-	m.weights = opts.over(m.byRule(takes))
+	rule, err := m.byRule(ctx, takes)
+	if err != nil {
+		return nil, err
+	}
+	m.weights = opts.over(rule)
 	if len(truths) >= 2 && (opts.Beta == 0 || opts.Lambda == 0) {
 		m.weights, err = crossValidate(ctx, takes, m.dims, m.weights, opts)
 	}
@@ -102,29 +108,45 @@ func fitFewStates(ctx context.Context, takes []take, dims int, opts Options) (be
 }
 
 // byRule returns weights that follow the scale of the dissimilarities.
-func (s *states) byRule(takes []take) weights {
+func (s *states) byRule(ctx context.Context, takes []take) (weights, error) {
 	gain, frames := 0.0, 0
 	for _, tk := range takes {
-		gain, frames = gain+maxsum.LambdaScale(s.dissimilarities(tk.frames)), frames+len(tk.frames)/s.dims
+		d, err := s.dissimilarities(ctx, tk.frames)
+		if err != nil {
+			return weights{}, err
+		}
+		gain += maxsum.LambdaScale(d)
+		frames += len(tk.frames) / s.dims
 	}
 	beta := cmp.Or(gain/float64(frames)/2, 1)
-	return weights{beta, min(10*beta, gain/float64(4*len(takes)*s.count))}
+	return weights{beta, min(10*beta, gain/float64(4*len(takes)*s.count))}, nil
 }
 
-// typical returns the truth with the best mean F against all, and their mean length.
-func typical(truths [][]string) (script []string, length int) {
-	const most = 200 // the work is quadratic
-	best, total := -1.0, 0
-	for k, truth := range truths {
-		sum := 0.0
-		for n := 0; k < most && n < min(most, len(truths)); n++ {
-			sum += Compare(truth, truths[n]).F
+// typical returns the truth with the best mean F against the others, and their
+// mean length. Comparing all pairs is quadratic, so only the first truths take part.
+func typical(ctx context.Context, truths [][]string) (script []string, length int) {
+	const mostTruths, mostSteps = 200, 20_000
+	var rivals [][]string
+	steps := 0
+	for _, truth := range truths {
+		if len(rivals) < mostTruths && steps < mostSteps {
+			rivals = append(rivals, truth)
 		}
-		if total += len(truth); sum > best {
-			script, best = truth, sum
-		}
+		steps += len(truth)
 	}
-	return script, int(math.Round(float64(total) / float64(max(1, len(truths)))))
+	sums := make([]float64, len(rivals))
+	for k, truth := range rivals {
+		for n, other := range rivals[:k] {
+			f := compare(ctx, truth, other).F
+			sums[k] += f
+			sums[n] += f
+		}
+		sums[k]++ // against itself
+	}
+	if len(rivals) == 0 {
+		return nil, 0
+	}
+	return rivals[floats.MaxIdx(sums)], int(math.Round(float64(steps) / float64(len(truths))))
 }
 
 func (o Options) report(stage string, done, total int) {

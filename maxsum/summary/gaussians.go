@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/blas/blas64"
@@ -20,10 +21,16 @@ type gaussians struct {
 
 func (g *gaussians) mean(i int) []float64 { return g.means[i*g.dims:][:g.dims] }
 
-// eachChunk visits frames a few at a time, with their squares if asked.
-func eachChunk(shape kernels.Shape[float64], frames []float64, dims int, squared bool, visit func(lo, hi int, x, squares []float64)) {
+// eachChunk visits frames a few at a time, with their squares if asked. The
+// error is ctx's.
+func eachChunk(ctx context.Context, shape kernels.Shape[float64], frames []float64, dims int, squared bool,
+	visit func(lo, hi int, x, squares []float64),
+) error {
 	var squares []float64
 	for lo, chunk := 0, max(1, min(shape.Chunk(), (1<<14)/dims)); lo*dims < len(frames); lo += chunk {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		x := frames[lo*dims : min(len(frames), (lo+chunk)*dims)]
 		if squared {
 			squares = kernels.Resize(squares, len(x))
@@ -33,12 +40,13 @@ func eachChunk(shape kernels.Shape[float64], frames []float64, dims int, squared
 		}
 		visit(lo, lo+len(x)/dims, x, squares)
 	}
+	return nil
 }
 
 // logDensities sets dst to the T×M table of log densities, in padded rows.
 // Without variances it gives −½ of the squared distances, less a constant for
 // each frame.
-func (g *gaussians) logDensities(dst *mat.Dense, frames []float64) {
+func (g *gaussians) logDensities(ctx context.Context, dst *mat.Dense, frames []float64) error {
 	shape := kernels.NewShape[float64](g.count)
 	stride, n := shape.Stride(), len(frames)/g.dims
 	linear, quadratic := kernels.Resize[float64](nil, g.dims*stride), kernels.Resize[float64](nil, g.dims*stride)
@@ -55,7 +63,8 @@ func (g *gaussians) logDensities(dst *mat.Dense, frames []float64) {
 		}
 	}
 	data := kernels.Resize(dst.RawMatrix().Data, n*stride)
-	eachChunk(shape, frames, g.dims, g.variances != nil, func(lo, hi int, x, squares []float64) {
+	dst.SetRawMatrix(blas64.General{Rows: n, Cols: g.count, Stride: stride, Data: data})
+	return eachChunk(ctx, shape, frames, g.dims, g.variances != nil, func(lo, hi int, x, squares []float64) {
 		for t := lo; t < hi; t++ {
 			copy(shape.Rows(data, t, t+1), constant)
 		}
@@ -63,15 +72,16 @@ func (g *gaussians) logDensities(dst *mat.Dense, frames []float64) {
 			shape.AddProduct(shape.Rows(data, lo, hi), squares, quadratic)
 		}
 	})
-	dst.SetRawMatrix(blas64.General{Rows: n, Cols: g.count, Stride: stride, Data: data})
 }
 
 // dissimilarities returns −log density.
-func (g *gaussians) dissimilarities(frames []float64) *mat.Dense {
+func (g *gaussians) dissimilarities(ctx context.Context, frames []float64) (*mat.Dense, error) {
 	d := new(mat.Dense)
-	g.logDensities(d, frames)
+	if err := g.logDensities(ctx, d, frames); err != nil {
+		return nil, err
+	}
 	d.Scale(-1, d)
-	return d
+	return d, nil
 }
 
 // moments sums frames and their squares, weighted for each state.
@@ -88,9 +98,9 @@ func newMoments(count, dims int) *moments {
 }
 
 // add takes frames whose weights fill gives, a row at a time.
-func (m *moments) add(frames []float64, fill func(t int, weights []float64)) {
+func (m *moments) add(ctx context.Context, frames []float64, fill func(t int, weights []float64)) error {
 	var rows []float64
-	eachChunk(m.shape, frames, m.dims, true, func(lo, hi int, x, squares []float64) {
+	return eachChunk(ctx, m.shape, frames, m.dims, true, func(lo, hi int, x, squares []float64) {
 		rows = kernels.Resize(rows, (hi-lo)*m.shape.Stride())
 		clear(rows)
 		for t := lo; t < hi; t++ {

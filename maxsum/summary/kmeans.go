@@ -12,52 +12,131 @@ import (
 	"github.com/trellis/trellis/internal/kernels"
 )
 
-// cluster divides frames into at most k clusters, none empty, by the best of a few
-// runs of k-means. It returns each frame's cluster, and their number.
-func cluster(ctx context.Context, frames []float64, dims, k int, rng *rand.Rand) (best []int, count int, err error) {
-	const maxRounds, settled = 100, 10000 // a run ends when 1 frame in 10,000 moves
-	// Poor clusters cost several points of F, so small problems get more runs.
+// A clustering is one run of k-means.
+type clustering struct {
+	centres *gaussians
+	member  []int   // each frame's cluster
+	fit     float64 // −½ of the sum of the squared distances, less a constant
+	rounds  int
+}
+
+// cluster divides frames into at most k clusters, none empty. It returns each
+// frame's cluster, and their number.
+//
+// K-means needs more rounds the more frames it has. So that the time stays in
+// proportion to them, the best start is found on a sample, and all the frames
+// then get a few rounds.
+func cluster(ctx context.Context, frames []float64, dims, k int, rng *rand.Rand) (member []int, count int, err error) {
+	const leastSample, samplePerCluster, lastRounds = 2048, 128, 10
+	sample := sampleFrames(frames, dims, max(leastSample, samplePerCluster*k), rng)
+	best, err := bestOfRuns(ctx, sample, dims, k, rng)
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(sample) < len(frames) {
+		best, err = lloyd(ctx, best.centres, frames, lastRounds)
+		if err != nil {
+			return nil, 0, err
+		}
+	}
+	return best.member, renumber(best.member, k), nil
+}
+
+// sampleFrames returns all the frames if there are at most size, and otherwise
+// one at random from each of size equal stretches.
+func sampleFrames(frames []float64, dims, size int, rng *rand.Rand) []float64 {
+	n := len(frames) / dims
+	if n <= size {
+		return frames
+	}
+	start := func(stretch int) int { return int(int64(stretch) * int64(n) / int64(size)) }
+	sample := make([]float64, 0, size*dims)
+	for stretch := range size {
+		t := start(stretch) + rng.IntN(start(stretch+1)-start(stretch))
+		sample = append(sample, frames[t*dims:][:dims]...)
+	}
+	return sample
+}
+
+// bestOfRuns starts k-means several times. Poor clusters cost several points of
+// F, so small problems get more runs. The rounds are limited in all, since each
+// run takes more of them on more frames.
+func bestOfRuns(ctx context.Context, frames []float64, dims, k int, rng *rand.Rand) (best clustering, _ error) {
+	const maxRounds, roundsInAll = 100, 240
 	runs := max(2, min(20, 20_000_000/k/len(frames)))
-	n, most := len(frames)/dims, math.Inf(-1)
+	for run, rounds := 0, 0; run < runs && rounds < roundsInAll; run++ {
+		c, err := lloyd(ctx, seedCentres(ctx, frames, dims, k, rng), frames, maxRounds)
+		if err != nil {
+			return best, err
+		}
+		rounds += c.rounds
+		if best.member == nil || c.fit > best.fit {
+			best = c
+		}
+	}
+	return best, nil
+}
+
+// lloyd gives each frame to its nearest centre and moves the centres to their
+// frames' means, until fewer than 1 frame in 10,000 changes its cluster.
+func lloyd(ctx context.Context, centres *gaussians, frames []float64, maxRounds int) (clustering, error) {
+	const settled = 10_000
+	dims := centres.dims
+	c := clustering{centres: centres, member: slices.Repeat([]int{-1}, len(frames)/dims)}
 	var closeness mat.Dense
-	for range runs {
-		g, member, fit := seedCentres(frames, dims, k, rng), make([]int, n), 0.0
-		for round, moved := 0, n; round < maxRounds && moved*settled >= n; round++ {
-			if err := ctx.Err(); err != nil {
-				return nil, 0, err
+	for range maxRounds {
+		if err := centres.logDensities(ctx, &closeness, frames); err != nil {
+			return c, err
+		}
+		sums, sizes := make([]float64, len(centres.means)), make([]float64, centres.count)
+		moved := 0
+		c.fit = 0
+		c.rounds++
+		for t, before := range c.member {
+			i := kernels.Argmax(closeness.RawRowView(t))
+			if i != before {
+				moved++
 			}
-			g.logDensities(&closeness, frames)
-			sums, sizes := make([]float64, len(g.means)), make([]float64, g.count)
-			moved, fit = 0, 0
-			for t := range member {
-				i := kernels.Argmax(closeness.RawRowView(t))
-				if i != member[t] || round == 0 {
-					moved++
-				}
-				member[t], fit = i, fit+closeness.At(t, i)
-				floats.Add(sums[i*dims:][:dims], frames[t*dims:][:dims])
-				sizes[i]++
-			}
-			for i, size := range sizes {
-				if size > 0 {
-					floats.ScaleTo(g.mean(i), 1/size, sums[i*dims:][:dims])
-				}
+			c.member[t] = i
+			c.fit += closeness.At(t, i)
+			floats.Add(sums[i*dims:][:dims], frames[t*dims:][:dims])
+			sizes[i]++
+		}
+		for i, size := range sizes {
+			if size > 0 {
+				floats.ScaleTo(centres.mean(i), 1/size, sums[i*dims:][:dims])
 			}
 		}
-		if fit > most {
-			best, most = member, fit
+		if moved <= (len(c.member)-1)/settled {
+			break
 		}
 	}
-	used := slices.Compact(slices.Sorted(slices.Values(best)))
-	for t, i := range best {
-		best[t], _ = slices.BinarySearch(used, i)
+	return c, nil
+}
+
+// renumber closes the gaps that empty clusters leave among k, and returns how
+// many are left.
+func renumber(member []int, k int) (count int) {
+	used, number := make([]bool, k), make([]int, k)
+	for _, i := range member {
+		used[i] = true
 	}
-	return best, len(used), nil
+	for i := range k {
+		if used[i] {
+			number[i] = count
+			count++
+		}
+	}
+	for t, i := range member {
+		member[t] = number[i]
+	}
+	return count
 }
 
 // seedCentres is k-means++: each centre is a frame, drawn by its squared
-// distance from the nearest so far. It stops early if no frame is left apart.
-func seedCentres(frames []float64, dims, k int, rng *rand.Rand) *gaussians {
+// distance from the nearest so far. It stops early if no frame is left apart, or
+// if ctx ends.
+func seedCentres(ctx context.Context, frames []float64, dims, k int, rng *rand.Rand) *gaussians {
 	g, n := &gaussians{dims: dims}, len(frames)/dims
 	apart, cumulative := slices.Repeat([]float64{math.Inf(1)}, n), make([]float64, n)
 	for next := rng.IntN(n); ; {
@@ -69,7 +148,7 @@ func seedCentres(frames []float64, dims, k int, rng *rand.Rand) *gaussians {
 			apart[t] = min(apart[t], squaredDistance(centre, frames[t*dims:]))
 		}
 		total := floats.CumSum(cumulative, apart)[n-1]
-		if total == 0 {
+		if total == 0 || ctx.Err() != nil {
 			return g
 		}
 		next, _ = slices.BinarySearch(cumulative, total*(1-rng.Float64()))

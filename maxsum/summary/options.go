@@ -32,8 +32,8 @@ type Options struct {
 	// the others use the model's, except that Lambda is 0 with MaxStates. See
 	// also [maxsum.Zero].
 	Beta, Lambda float64
-	// MaxStates, if not 0, is the most states in one recording's summary. Fit
-	// uses neither it nor Solver.
+	// MaxStates, if not 0, is the most states in one recording's summary. It may
+	// be more than the model has. Fit uses neither it nor Solver.
 	MaxStates int
 	Solver    maxsum.Solver
 

@@ -9,6 +9,7 @@
 package summary
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -42,7 +43,7 @@ func (r Recording) invalid(format string, args ...any) error {
 	return invalid("recording %s: %s", textio.Quote(r.Name), fmt.Sprintf(format, args...))
 }
 
-func (r Recording) check() error {
+func (r Recording) check(ctx context.Context) error {
 	if r.Frames == nil || r.Frames.IsEmpty() {
 		return r.invalid("it has no frames")
 	}
@@ -58,6 +59,9 @@ func (r Recording) check() error {
 		seen[strings.ToLower(name)] = true
 	}
 	for t := range frames {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if k := slices.IndexFunc(r.Frames.RawRowView(t), func(x float64) bool { return !(math.Abs(x) <= maxValue) }); k >= 0 {
 			return r.invalid("row %d, column %d, counting from 0, is %v, and must be within ±%g", t, k, r.Frames.At(t, k), maxValue)
 		}

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -29,8 +30,8 @@ func (s *scaler) dims() int {
 }
 
 // locate returns where r has each of the given training columns.
-func (s *scaler) locate(r Recording, columns []int32) ([]int, error) {
-	if err := r.check(); err != nil {
+func (s *scaler) locate(ctx context.Context, r Recording, columns []int32) ([]int, error) {
+	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
 	byName, index := s.names != nil && r.Features != nil, map[string]int{}
@@ -54,10 +55,10 @@ func (s *scaler) locate(r Recording, columns []int32) ([]int, error) {
 }
 
 // newScaler leaves out the columns that never vary, which so change nothing.
-func newScaler(recordings []Recording) (*scaler, error) {
+func newScaler(ctx context.Context, recordings []Recording) (*scaler, error) {
 	widest := recordings[0]
 	for _, r := range recordings {
-		if err := r.check(); err != nil {
+		if err := r.check(ctx); err != nil {
 			return nil, err
 		} else if len(r.Features) > len(widest.Features) {
 			widest = r
@@ -71,11 +72,14 @@ func newScaler(recordings []Recording) (*scaler, error) {
 	// Welford's running mean and sum of squares, which is 0 for a constant.
 	mean, squares, count := make([]float64, s.width), make([]float64, s.width), 0.0
 	for _, r := range recordings {
-		at, err := s.locate(r, all)
+		at, err := s.locate(ctx, r, all)
 		if err != nil {
 			return nil, err
 		}
 		for t := range r.Frames.RawMatrix().Rows {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			count++
 			row := r.Frames.RawRowView(t)
 			for n, k := range at {
@@ -93,13 +97,13 @@ func newScaler(recordings []Recording) (*scaler, error) {
 	if len(s.kept) == 0 { // all frames are the same, and will be one state
 		s.kept, s.mean, s.scale = all[:1], mean[:1], []float64{1}
 	}
-	return s, s.reduce(recordings, int(count))
+	return s, s.reduce(ctx, recordings, int(count))
 }
 
 // reduce replaces many features, as in an embedding, by their leading principal
 // components, each of variance 1. Such features repeat each other, and diagonal
 // Gaussians would count the same evidence hundreds of times.
-func (s *scaler) reduce(recordings []Recording, frames int) error {
+func (s *scaler) reduce(ctx context.Context, recordings []Recording, frames int) error {
 	const manyFeatures, mostAxes, sampleSize, rounds = 64, 32, 4096, 4
 	dims, apart := len(s.kept), 1+frames/sampleSize
 	if dims <= manyFeatures {
@@ -108,7 +112,7 @@ func (s *scaler) reduce(recordings []Recording, frames int) error {
 	var sample []float64
 	seen := 0
 	for _, r := range recordings {
-		all, err := s.apply(r)
+		all, err := s.apply(ctx, r)
 		if err != nil {
 			return err
 		}
@@ -124,6 +128,9 @@ func (s *scaler) reduce(recordings []Recording, frames int) error {
 	axes.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, axes)
 	var svd mat.SVD
 	for range rounds {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		var along, back mat.Dense
 		along.Mul(x, axes)
 		if back.Mul(x.T(), &along); !svd.Factorize(&back, mat.SVDThinU) {
@@ -146,23 +153,39 @@ func (s *scaler) reduce(recordings []Recording, frames int) error {
 }
 
 // apply returns r's standardised frames, a row after another.
-func (s *scaler) apply(r Recording) ([]float64, error) {
+func (s *scaler) apply(ctx context.Context, r Recording) ([]float64, error) {
 	const far = 1e6 // deviations; a wild value must not drown the other features
-	at, err := s.locate(r, s.kept)
+	const block = 1024
+	at, err := s.locate(ctx, r, s.kept)
 	if err != nil {
 		return nil, err
 	}
-	frames := make([]float64, 0, r.Frames.RawMatrix().Rows*len(at))
-	for t := range r.Frames.RawMatrix().Rows {
-		row := r.Frames.RawRowView(t)
-		for n, k := range at {
-			frames = append(frames, max(-far, min(far, (row[k]-s.mean[n])/s.scale[n])))
+	rows := r.Frames.RawMatrix().Rows
+	frames := make([]float64, 0, rows*s.dims())
+	standard := make([]float64, 0, min(rows, block)*len(at))
+	for lo := 0; lo < rows; lo += block {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
+		standard = standard[:0]
+		for t := lo; t < min(rows, lo+block); t++ {
+			row := r.Frames.RawRowView(t)
+			for n, k := range at {
+				standard = append(standard, max(-far, min(far, (row[k]-s.mean[n])/s.scale[n])))
+			}
+		}
+		frames = append(frames, s.project(standard)...)
 	}
+	return frames, nil
+}
+
+// project returns standardised frames along the principal axes, if there are any.
+func (s *scaler) project(frames []float64) []float64 {
 	if len(s.axes) == 0 {
-		return frames, nil
+		return frames
 	}
+	width := len(s.kept)
 	var reduced mat.Dense
-	reduced.Mul(mat.NewDense(len(frames)/len(at), len(at), frames), mat.NewDense(len(at), s.dims(), s.axes))
-	return reduced.RawMatrix().Data, nil
+	reduced.Mul(mat.NewDense(len(frames)/width, width, frames), mat.NewDense(width, s.dims(), s.axes))
+	return reduced.RawMatrix().Data
 }

@@ -51,6 +51,9 @@ func fitStates(ctx context.Context, takes []take, dims int, opts Options) (*stat
 	}
 	for _, tk := range takes {
 		for t := range len(tk.frames) / dims {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			groups[groupOf(tk, t)] = append(groups[groupOf(tk, t)], tk.frames[t*dims:][:dims]...)
 		}
 	}
@@ -77,7 +80,7 @@ func fitStates(ctx context.Context, takes []take, dims int, opts Options) (*stat
 	c := newCounts(s)
 	for _, tk := range takes {
 		before := 0
-		c.add(tk.frames, func(t int, weights []float64) {
+		err := c.add(ctx, tk.frames, func(t int, weights []float64) {
 			group := groupOf(tk, t)
 			now := members[group][0]
 			if members[group], weights[now] = members[group][1:], 1; t == 0 {
@@ -87,6 +90,9 @@ func fitStates(ctx context.Context, takes []take, dims int, opts Options) (*stat
 			}
 			before = now
 		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	if c.apply(s); opts.Method != HMM {
 		return s, nil
@@ -149,15 +155,21 @@ func (s *states) baumWelch(ctx context.Context, takes []take, threads int) error
 		if err != nil {
 			return err
 		}
+		model = model.WithContext(ctx)
 		total, likelihood := newCounts(s), 0.0
 		err = parallel.Reduce(ctx, threads, len(takes), func(id, k int) error {
 			w := &workers[id]
-			s.logDensities(&w.scores, takes[k].frames)
+			if err := s.logDensities(ctx, &w.scores, takes[k].frames); err != nil {
+				return err
+			}
 			if err := model.Infer(&w.posterior, &w.scores); err != nil {
 				return err
 			}
 			w.counts = newCounts(s)
-			w.add(takes[k].frames, func(t int, weights []float64) { copy(weights, w.posterior.Marginals().RawRowView(t)) })
+			marginals := func(t int, weights []float64) { copy(weights, w.posterior.Marginals().RawRowView(t)) }
+			if err := w.add(ctx, takes[k].frames, marginals); err != nil {
+				return err
+			}
 			return w.posterior.PairMarginals(w.moves)
 		}, func(id, _ int) {
 			w := &workers[id]
@@ -191,13 +203,16 @@ func (s *states) nameByFrames(ctx context.Context, takes []take) error {
 	nearest := make([][]neighbour, s.count)
 	var densities mat.Dense
 	for _, tk := range takes {
-		if err := ctx.Err(); err != nil {
-			return err
-		} else if labelled && tk.labels == nil {
+		if labelled && tk.labels == nil {
 			continue
 		}
-		s.logDensities(&densities, tk.frames)
+		if err := s.logDensities(ctx, &densities, tk.frames); err != nil {
+			return err
+		}
 		for t := range len(tk.frames) / s.dims {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			for i, list := range nearest {
 				n := neighbour{distance: -densities.At(t, i)}
 				if labelled {

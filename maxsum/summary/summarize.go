@@ -101,12 +101,16 @@ func (m *Model) eachRecording(ctx context.Context, stage string, recordings []Re
 		return err
 	}
 	return opts.each(ctx, stage, len(recordings), func(k int) error {
-		frames, err := m.scaler.apply(recordings[k])
+		frames, err := m.scaler.apply(ctx, recordings[k])
 		if err != nil {
 			return err
 		}
-		p := m.problem(m.dissimilarities(frames), opts.over(m.weights))
-		p.MaxStates = opts.MaxStates
+		d, err := m.dissimilarities(ctx, frames)
+		if err != nil {
+			return err
+		}
+		p := m.problem(d, opts.over(m.weights))
+		p.MaxStates = min(opts.MaxStates, m.count)
 		if err := use(k, p); err != nil {
 			return fmt.Errorf("recording %s: %w", textio.Quote(recordings[k].Name), err)
 		}

@@ -129,6 +129,15 @@ func TestLambdaIsTheLargestThatCostsNothing(t *testing.T) {
 	}
 }
 
+func TestALimitAboveTheModelsStatesLimitsNothing(t *testing.T) {
+	opts := summary.Options{ModelStates: 5, Beta: 3, Lambda: maxsum.Zero}
+	_, want, _ := run(t, training, test, opts)
+	opts.MaxStates = 7
+	if _, got, _ := run(t, training, test, opts); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestWithoutLabelsStatesAreTypicalFrames(t *testing.T) {
 	testkit.Slow(t)
 	bare, truth := slices.Clone(training), map[string][]string{}
@@ -206,7 +215,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 		"it has no frames":                  func(r *summary.Recording, _ *summary.Options) { r.Frames = nil },
 		"beta -1":                           func(_ *summary.Recording, o *summary.Options) { o.Beta = -1 },
 		"lambda NaN":                        func(_ *summary.Recording, o *summary.Options) { o.Lambda = math.NaN() },
-		"31 are asked for, and there are 5": func(_ *summary.Recording, o *summary.Options) { o.MaxStates = 31 },
+		"-1 are asked for, and there are 5": func(_ *summary.Recording, o *summary.Options) { o.MaxStates = -1 },
 	} {
 		r, opts := perform(1, "ab"), summary.Options{}
 		spoil(&r, &opts)
@@ -258,17 +267,6 @@ func FuzzModel(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestCompare(t *testing.T) {
-	for _, c := range []struct {
-		summary, truth string
-		want           summary.Score
-	}{{"axbcc", "abc", summary.Score{Precision: 0.6, Recall: 1, F: 0.75}}, {"ba", "ab", summary.Score{Precision: 0.5, Recall: 0.5, F: 0.5}}, {"", "a", summary.Score{}}} {
-		if got := summary.Compare(strings.Split(c.summary, ""), strings.Split(c.truth, "")); got != c.want {
-			t.Errorf("%+v: got %+v", c, got)
-		}
-	}
 }
 
 // split returns a public set's even recordings and its odd ones.

@@ -54,11 +54,18 @@ func newTuner(ctx context.Context, takes []take, dims int, opts Options) (*tuner
 			}
 		}
 		s, err := fitStates(ctx, rest, dims, alone)
-		for n := fold; n < len(labelled) && err == nil; n += folds {
-			tk := takes[labelled[n]]
-			t.held[n] = heldOut{s, s.dissimilarities(tk.frames), Labels(Steps(tk.labels))}
+		if err != nil {
+			return err
 		}
-		return err
+		for n := fold; n < len(labelled); n += folds {
+			tk := takes[labelled[n]]
+			d, err := s.dissimilarities(ctx, tk.frames)
+			if err != nil {
+				return err
+			}
+			t.held[n] = heldOut{s, d, Labels(Steps(tk.labels))}
+		}
+		return nil
 	})
 }
 
@@ -70,8 +77,12 @@ func (t *tuner) scores(ctx context.Context, w weights) (f []float64, states int,
 		h := t.held[k]
 		p := h.problem(h.d, w)
 		r, err := maxsum.Solve(ctx, p, budget(p, iterations))
-		f[k], used[k] = Compare(Labels(h.steps(r.Assignment)), h.truth).F, float64(len(r.States))
-		return err
+		if err != nil {
+			return err
+		}
+		f[k] = compare(ctx, Labels(h.steps(r.Assignment)), h.truth).F
+		used[k] = float64(len(r.States))
+		return ctx.Err()
 	})
 	return f, int(floats.Sum(used)), err
 }

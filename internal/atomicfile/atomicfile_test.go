@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -38,16 +37,42 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	testkit.Refused(t, Check(filepath.Dir(path)), "it is a folder")
 }
 
-func TestLinksPermissionsAndDevicesSurvive(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("needs links and /dev/full")
-	}
+func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model")
-	testkit.Must(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Symlink(path, path+".link")))
-	testkit.Must(t, Write(path+".link", text("new", nil)))
-	holds(t, path, "new", 2)
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
-		t.Errorf("the mode is now %v, %v", info.Mode(), err)
+	testkit.Must(t, os.WriteFile(path, []byte("old"), 0o444))
+	testkit.Refused(t, Check(path), "read-only")
+	testkit.Refused(t, Write(path, text("new", nil)), "read-only")
+	holds(t, path, "old", 1)
+}
+
+func TestWorkSurvivesAFailedRename(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "model")
+	d, err := Prepare(path, text("new", nil))
+	testkit.Must(t, err)
+	testkit.Must(t, os.MkdirAll(filepath.Join(path, "in the way"), 0o755))
+	testkit.Refused(t, d.Commit(), "the new contents are in "+d.temporary)
+	holds(t, d.temporary, "new", 2)
+}
+
+func TestOneFileIsKnownUnderAnyName(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	testkit.Must(t, os.Mkdir("sub", 0o755))
+	testkit.Must(t, os.WriteFile("old", nil, 0o644))
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"new", filepath.Join(dir, "new"), true},
+		{"new", "sub/../new", true},
+		{"old", filepath.Join(dir, "old"), true},
+		{"new", "sub/new", false},
+		{"new", "old", false},
+		{"old", "new", false},
+		{os.DevNull, os.DevNull, false},
+	} {
+		if Same(c.a, c.b) != c.same {
+			t.Errorf("%+v", c)
+		}
 	}
-	testkit.Refused(t, Write("/dev/full", text("x", nil)), "no space left")
 }

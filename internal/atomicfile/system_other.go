@@ -1,0 +1,18 @@
+//go:build !unix
+
+package atomicfile
+
+import (
+	"io/fs"
+	"os"
+)
+
+// These systems have no owners, sticky folders or named descriptors that Go can see.
+
+func checkSticky(place) error { return nil }
+
+func keepOwner(*os.File, fs.FileInfo) {}
+
+func openDescriptor(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+}

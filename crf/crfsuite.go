@@ -1,7 +1,6 @@
 package crf
 
 import (
-	"io"
 	"slices"
 	"strings"
 
@@ -39,11 +38,12 @@ func fromCRFsuite(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, container.Damaged("%v", err)
 	}
+	m.exactNames = true
 	return m, nil
 }
 
-func (m *Model) toCRFsuite(dst io.Writer) error {
-	file := crfsuite.Model{Labels: m.Labels(), Attributes: m.attributes.Names()}
+func (m *Model) asCRFsuite() (*crfsuite.Model, error) {
+	file := &crfsuite.Model{Labels: m.Labels(), Attributes: m.attributes.Names()}
 	for w := range m.Weights() {
 		f := crfsuite.Feature{Label: m.labels.Find(w.Label), Weight: w.Value}
 		switch w.Kind {
@@ -54,19 +54,15 @@ func (m *Model) toCRFsuite(dst io.Writer) error {
 			f.Source = m.labels.Find(w.From)
 			file.Transitions = append(file.Transitions, f)
 		case TransitionAttributeWeight:
-			return invalid("model for CRFsuite: it has no transitions that depend on the input, such as %s", w.subject())
+			return nil, invalid("model for CRFsuite: it has no transitions that depend on the input, such as %s", w.subject())
 		case VectorWeight:
-			return invalid("model for CRFsuite: it has no weights for vectors, such as %s", w.subject())
+			return nil, invalid("model for CRFsuite: it has no weights for vectors, such as %s", w.subject())
 		}
 	}
 	for _, name := range slices.Concat(file.Labels, file.Attributes) {
 		if strings.Contains(name, "\x00") {
-			return invalid("model for CRFsuite: it has no names with a NUL byte, such as %q", name)
+			return nil, invalid("model for CRFsuite: it has no names with a NUL byte, such as %q", name)
 		}
 	}
-	data, err := file.Marshal()
-	if err == nil {
-		_, err = dst.Write(data)
-	}
-	return err
+	return file, nil
 }

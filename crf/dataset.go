@@ -2,6 +2,7 @@ package crf
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/trellis/trellis/internal/dict"
@@ -48,7 +49,10 @@ func (d *Dataset) span(k int) (lo, hi int) {
 
 // Add copies seq in, unless it is empty. After an error, which is an
 // [*ItemError] if one item is at fault, d holds the sequences it held before.
-func (d *Dataset) Add(seq Sequence) error {
+func (d *Dataset) Add(seq Sequence) error { return d.insert(context.Background(), seq) }
+
+// insert is Add. After ctx's error, d is of no more use.
+func (d *Dataset) insert(ctx context.Context, seq Sequence) error {
 	if len(seq.Items) == 0 {
 		return nil
 	}
@@ -63,12 +67,15 @@ func (d *Dataset) Add(seq Sequence) error {
 	}
 	before, full := d.items, d.tooLargeWith(seq)
 	if !full {
-		d.add(seq, d.template, &d.attributes, func(name string) int {
+		err := d.add(ctx, seq, d.template, &d.attributes, func(name string) int {
 			if full = full || len(name) > dict.MaxBytes-d.attributes.Bytes(); full {
 				return -1
 			}
 			return d.attributes.Add(name)
 		})
+		if err != nil {
+			return err
+		}
 	}
 	if full {
 		d.truncate(before, d.dims)
@@ -76,6 +83,9 @@ func (d *Dataset) Add(seq Sequence) error {
 	}
 	var ids []int
 	for t := range seq.Items {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		ids = ids[:0]
 		for _, label := range seq.Items[t].truth() {
 			ids = append(ids, d.labels.Add(label))
@@ -155,8 +165,8 @@ func (d *Dataset) appendTruth(dst []int, t int) []int {
 	return dst
 }
 
-// sequence returns sequence k with its template already applied.
-func (d *Dataset) sequence(k int) Sequence {
+// sequence returns sequence k with its template already applied. The error is ctx's.
+func (d *Dataset) sequence(ctx context.Context, k int) (Sequence, error) {
 	attributes := func(l *lists, t int) (row []Attribute) {
 		for k, end := l.Row(t); k < end; k++ {
 			id, value := l.At(k)
@@ -164,8 +174,12 @@ func (d *Dataset) sequence(k int) Sequence {
 		}
 		return row
 	}
-	seq := Sequence{Weight: max(Zero, d.weights[k])}
-	for t, end := d.span(k); t < end; t++ {
+	lo, hi := d.span(k)
+	seq := Sequence{Items: make([]Item, 0, hi-lo), Weight: max(Zero, d.weights[k])}
+	for t := lo; t < hi; t++ {
+		if err := ctx.Err(); err != nil {
+			return Sequence{}, err
+		}
 		item := Item{Attributes: attributes(&d.state, t), TransitionAttributes: attributes(&d.edge, t), Vector: d.vectors[t*d.dims:][:d.dims]}
 		if label := d.label(t); label >= 0 {
 			item.Label = d.labels.Name(label)
@@ -176,5 +190,5 @@ func (d *Dataset) sequence(k int) Sequence {
 		}
 		seq.Items = append(seq.Items, item)
 	}
-	return seq
+	return seq, nil
 }

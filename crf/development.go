@@ -2,8 +2,10 @@ package crf
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
+	"github.com/trellis/trellis/internal/dict"
 	"github.com/trellis/trellis/internal/parallel"
 )
 
@@ -16,12 +18,18 @@ type development struct {
 	truth    []int // −1 where it is not known, or is a label that training lacks
 	labelled int
 
+	// The saved model has more than the weights that are trained: also those of
+	// [Options.Init] for attributes that the training data lacks. Any that occur
+	// here are numbered after the training data's, and layout has rows for both.
+	layout *layout
+	frozen [3][]float64 // by block
+
 	best           []float64
 	loss, accuracy float64
 	waited         int
 }
 
-func newDevelopment(p *Problem, data *Dataset) (*development, error) {
+func newDevelopment(ctx context.Context, p *Problem, data *Dataset) (*development, error) {
 	switch {
 	case data.Len() == 0:
 		return nil, invalid("development data: it holds no sequence")
@@ -29,11 +37,24 @@ func newDevelopment(p *Problem, data *Dataset) (*development, error) {
 		return nil, invalid("development data: its template or the length of its vectors is not the training data's")
 	}
 	d := &development{problem: p, data: data}
+	var extra dict.Dict
+	number := func(name string) int {
+		if p.opts.Init == nil || p.opts.Init.attributes.Find(name) < 0 {
+			return -1
+		}
+		return p.data.attributes.Len() + extra.Add(name)
+	}
 	for k := range data.Len() {
-		seq := data.sequence(k)
-		d.add(seq, nil, &p.data.attributes, nil)
+		seq, err := data.sequence(ctx, k)
+		if err != nil {
+			return nil, err
+		}
+		if err := d.add(ctx, seq, nil, &p.data.attributes, number); err != nil {
+			return nil, err
+		}
 		for _, item := range seq.Items {
-			if d.truth = append(d.truth, p.labels.Find(item.Label)); item.Label != "" {
+			d.truth = append(d.truth, p.labels.Find(item.Label))
+			if item.Label != "" {
 				d.labelled++
 			}
 		}
@@ -41,12 +62,55 @@ func newDevelopment(p *Problem, data *Dataset) (*development, error) {
 	if d.labelled == 0 {
 		return nil, invalid("development data: no item has a label")
 	}
-	return d, nil
+	return d, d.addFrozen(ctx, &extra)
+}
+
+// addFrozen sets layout and frozen, for the extra attributes.
+func (d *development) addFrozen(ctx context.Context, extra *dict.Dict) error {
+	p := d.problem
+	d.layout = p.layout
+	if extra.Len() == 0 {
+		return nil
+	}
+	var entries [3][]entry
+	for w := range p.opts.Init.Weights() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if p.frozen(w) && extra.Find(w.Attribute) >= 0 {
+			entries[w.Kind] = append(entries[w.Kind], entryOf(w, p.labels, extra.Find))
+		}
+	}
+	extended := *p.layout
+	for kind, b := range extended.blocks() {
+		if len(entries[kind]) > 0 {
+			var more block
+			more, d.frozen[kind] = newBlock(entries[kind])
+			*b = b.followedBy(more, p.data.attributes.Len())
+		}
+	}
+	extended.place()
+	d.layout = &extended
+	return nil
+}
+
+// model returns what would be saved with the weights w, as far as this data can tell.
+func (d *development) model(w []float64) (*Model, error) {
+	p := d.problem
+	if d.layout == p.layout {
+		return p.view(w)
+	}
+	var parts [][]float64
+	for kind, b := range p.layout.blocks() {
+		parts = append(parts, w[b.offset:][:len(b.cells)], d.frozen[kind])
+	}
+	parts = append(parts, w[p.layout.dense:])
+	return newModel(p.labels, &p.data.attributes, d.layout, slices.Concat(parts...), p.settings())
 }
 
 // observe returns the accuracy of w, and keeps w if that is the best yet.
 func (d *development) observe(ctx context.Context, w []float64, loss float64) (float64, error) {
-	m, err := d.problem.view(w)
+	m, err := d.model(w)
 	if err != nil {
 		return 0, err
 	}
@@ -55,9 +119,9 @@ func (d *development) observe(ctx context.Context, w []float64, loss float64) (f
 		s := getScratch()
 		defer s.release()
 		lo, hi := d.data.span(k)
-		c, err := m.score(s, &d.encoded, lo, hi)
+		c, err := m.score(ctx, s, &d.encoded, lo, hi)
 		if err == nil {
-			err = m.decode(s, c)
+			err = m.decode(ctx, s, c)
 		}
 		count := 0
 		for t, label := range s.path {

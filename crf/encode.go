@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"context"
 	"slices"
 
 	"github.com/trellis/trellis/internal/dict"
@@ -32,7 +33,8 @@ func (e *encoded) truncate(items, dims int) {
 
 // add appends a sequence that has passed its check. An attribute that is not
 // known is left out, unless learn gives it a number; learn must copy the name.
-func (e *encoded) add(seq Sequence, template *Template, known *dict.Dict, learn func(name string) int) {
+// The error is ctx's, and e must then be truncated before it is used again.
+func (e *encoded) add(ctx context.Context, seq Sequence, template *Template, known *dict.Dict, learn func(name string) int) error {
 	const together = 512
 	var state, edge []pattern
 	if seq.hasColumns() {
@@ -50,8 +52,12 @@ func (e *encoded) add(seq Sequence, template *Template, known *dict.Dict, learn 
 					e.names, e.values = append(e.names, dict.View(e.text[start:])), append(e.values, 1)
 				}
 			}
-			if e.rows = append(e.rows, len(e.names)); len(e.names)+len(e.rows) >= together || t == len(seq.Items)-1 {
+			e.rows = append(e.rows, len(e.names))
+			if len(e.names)+len(e.rows) >= together || t == len(seq.Items)-1 {
 				e.flush(dst, known, learn)
+				if ctx.Err() != nil {
+					return
+				}
 			}
 		}
 	}
@@ -61,6 +67,7 @@ func (e *encoded) add(seq Sequence, template *Template, known *dict.Dict, learn 
 		e.vectors = append(e.vectors, seq.Items[t].Vector...)
 	}
 	e.items += len(seq.Items)
+	return ctx.Err()
 }
 
 func (e *encoded) flush(dst *lists, known *dict.Dict, learn func(name string) int) {

@@ -166,7 +166,11 @@ func CrossValidate(ctx context.Context, data *Dataset, folds int, opts Options) 
 			if k%folds == fold {
 				continue
 			}
-			if err := rest.Add(data.sequence(k)); err != nil {
+			seq, err := data.sequence(ctx, k)
+			if err != nil {
+				return nil, err
+			}
+			if err := rest.insert(ctx, seq); err != nil {
 				return nil, err
 			}
 		}
@@ -176,12 +180,15 @@ func CrossValidate(ctx context.Context, data *Dataset, folds int, opts Options) 
 		}
 		var e Evaluation
 		for k := fold; k < data.Len(); k += folds {
-			seq := data.sequence(k)
+			seq, err := data.sequence(ctx, k)
+			if err != nil {
+				return nil, err
+			}
 			truth := make([]string, len(seq.Items))
 			for t := range truth {
 				truth[t], seq.Items[t].Allowed = seq.Items[t].Label, nil
 			}
-			predicted, err := m.Tag(seq)
+			predicted, err := m.tag(ctx, seq)
 			if err != nil {
 				return nil, err
 			}

@@ -17,6 +17,9 @@ func chooseFeatures(ctx context.Context, d *Dataset, labels int, opts Options, k
 	for k := range d.Len() {
 		lo, hi := d.span(k)
 		for t := lo; t < hi; t++ {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			before, now = now, d.appendTruth(before[:0], t)
 			anyPair = anyPair || len(now) == 0
 			for _, to := range now {

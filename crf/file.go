@@ -49,25 +49,29 @@ func (m *Model) Write(w io.Writer, format Format) error {
 	case format == TrellisFormat:
 		return m.marshal(w)
 	case format == CRFsuiteFormat:
-		return m.toCRFsuite(w)
+		file, err := m.asCRFsuite()
+		if err != nil {
+			return err
+		}
+		return file.Write(w)
 	case format == TextFormat:
 		return m.describe(w)
 	}
 	return invalid("format %d", format)
 }
 
-// Save writes the model to a file, which is replaced whole or not at all. In
-// [CRFsuiteFormat] the template, if there is one, goes to path + ".template".
+// Save writes the model to a file, which is replaced whole or not at all. A
+// read-only file is an error.
+//
+// In [CRFsuiteFormat] the template, if there is one, goes to path + ".template",
+// unless path is a device or a name such as /dev/stdout. Another template that is
+// there already is replaced only if Save wrote it with the model at path.
+// Otherwise that is an error, and neither file changes.
 func (m *Model) Save(path string, format Format) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		if err := m.Write(w, format); err != nil || format != CRFsuiteFormat || m.settings.Template == nil {
-			return err
-		}
-		return atomicfile.Write(path+".template", func(w io.Writer) error {
-			_, err := io.WriteString(w, m.settings.Template.String())
-			return err
-		})
-	})
+	if format == CRFsuiteFormat && m.Settings().Template.String() != "" && atomicfile.HasFolder(path) {
+		return m.saveWithTemplate(path)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return m.Write(w, format) })
 }
 
 // describe writes a line for each setting, label and weight, with names quoted.

@@ -1,6 +1,8 @@
 package crf
 
 import (
+	"context"
+
 	"github.com/trellis/trellis/internal/kernels"
 )
 
@@ -67,11 +69,12 @@ func (h *hotRows) collect(w, table []float64) {
 }
 
 // inChunks visits the padded rows of a sequence in pieces that are quick for a
-// kernel, with each piece's items.
-func (h *hotRows) inChunks(rows []float64, first int, visit func(rows []float64, lo, hi int)) {
+// kernel, with each piece's items. It stops early if ctx ends, so the callers of
+// these methods must check ctx before they use a result.
+func (h *hotRows) inChunks(ctx context.Context, rows []float64, first int, visit func(rows []float64, lo, hi int)) {
 	s := h.shape
 	n, chunk := len(rows)/s.Stride(), max(1, min(s.Chunk(), (1<<19)/s.Stride()/max(1, h.layout.dims)))
-	for lo := 0; lo < n; lo += chunk {
+	for lo := 0; lo < n && ctx.Err() == nil; lo += chunk {
 		hi := min(n, lo+chunk)
 		visit(s.Rows(rows, lo, hi), first+lo, first+hi)
 	}
@@ -79,9 +82,9 @@ func (h *hotRows) inChunks(rows []float64, first int, visit func(rows []float64,
 
 // score sets the rows of items from first on to what the table gives them.
 // hot lists the items' rows of the table.
-func (h *hotRows) score(rows, table []float64, hot *lists, vectors []float64, first int) {
+func (h *hotRows) score(ctx context.Context, rows, table []float64, hot *lists, vectors []float64, first int) {
 	attributes, dimensions := h.split(table)
-	h.inChunks(rows, first, func(rows []float64, lo, hi int) {
+	h.inChunks(ctx, rows, first, func(rows []float64, lo, hi int) {
 		clear(rows)
 		h.shape.Gather(rows, attributes, hot, lo)
 		h.shape.AddProduct(rows, vectors[lo*h.layout.dims:hi*h.layout.dims], dimensions)
@@ -89,9 +92,9 @@ func (h *hotRows) score(rows, table []float64, hot *lists, vectors []float64, fi
 }
 
 // addGradient is score transposed.
-func (h *hotRows) addGradient(table, rows []float64, hot *lists, vectors []float64, first int) {
+func (h *hotRows) addGradient(ctx context.Context, table, rows []float64, hot *lists, vectors []float64, first int) {
 	attributes, dimensions := h.split(table)
-	h.inChunks(rows, first, func(rows []float64, lo, hi int) {
+	h.inChunks(ctx, rows, first, func(rows []float64, lo, hi int) {
 		h.shape.Scatter(attributes, rows, hot, lo)
 		h.shape.AddTransposedProduct(dimensions, vectors[lo*h.layout.dims:hi*h.layout.dims], rows)
 	})

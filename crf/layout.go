@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -32,6 +33,19 @@ func (b *block) find(attribute, cell int) int {
 		return first + k
 	}
 	return -1
+}
+
+// followedBy returns a block with b's rows, and from the row first on those of more.
+func (b *block) followedBy(more block, first int) block {
+	starts := slices.Clone(b.starts[:len(b.starts)-1])
+	end := int32(len(b.cells))
+	for len(starts) < first {
+		starts = append(starts, end)
+	}
+	for _, start := range more.starts {
+		starts = append(starts, end+start)
+	}
+	return block{starts: starts, cells: slices.Concat(b.cells, more.cells)}
 }
 
 // addRow adds to dst, by cell, the weights of row t's attributes times their values.
@@ -130,9 +144,12 @@ func (l *layout) transitions(dst, w []float64) {
 }
 
 // score sets rows of dst to the scores of items from lo on, straight from the
-// sparse weights.
-func (l *layout) score(dst lattice.Rows[float64], w []float64, e *encoded, lo int) {
+// sparse weights. The error is ctx's.
+func (l *layout) score(ctx context.Context, dst lattice.Rows[float64], w []float64, e *encoded, lo int) error {
 	for t := range dst.N {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		row := dst.Row(t, l.labels)
 		clear(row)
 		l.state.addRow(row, w, &e.state, lo+t)
@@ -140,6 +157,7 @@ func (l *layout) score(dst lattice.Rows[float64], w []float64, e *encoded, lo in
 			floats.AddScaled(row, x, l.dimension(w, d))
 		}
 	}
+	return nil
 }
 
 // addGradient is score transposed, for one item: it adds to w factor times the

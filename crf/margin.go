@@ -28,11 +28,12 @@ type corrector struct {
 
 	delta   []float64 // 0 but at touched
 	touched []int
+	listed  []bool // whether each weight is in touched
 }
 
 func (t *trainer) correct(ctx context.Context) error {
 	n := len(t.w)
-	c := &corrector{online: t.newOnline(), opts: t.opts, w: slices.Clone(t.w), delta: make([]float64, n), visits: 1}
+	c := &corrector{online: t.newOnline(), opts: t.opts, w: slices.Clone(t.w), delta: make([]float64, n), listed: make([]bool, n), visits: 1}
 	if t.opts.Algorithm == AROW {
 		c.variance = make([]float64, n)
 		kernels.Fill(c.variance, 1)
@@ -63,7 +64,9 @@ func (c *corrector) learn(ctx context.Context, k int) (loss float64, err error) 
 	if err != nil || wrong == 0 || weight == 0 {
 		return 0, err
 	}
-	c.findDelta()
+	if err := c.findDelta(ctx); err != nil {
+		return 0, err
+	}
 	margin, length := 0.0, 0.0
 	for _, i := range c.touched {
 		margin += c.w[i] * c.delta[i]
@@ -90,7 +93,7 @@ func (c *corrector) learn(ctx context.Context, k int) (loss float64, err error) 
 			c.w[i] += step * d
 			c.lagged[i] += c.visits * step * d
 		}
-		c.delta[i] = 0
+		c.delta[i], c.listed[i] = 0, false
 	}
 	return weight * loss, nil
 }
@@ -115,12 +118,16 @@ func (c *corrector) predict(ctx context.Context, k int) (wrong int, err error) {
 	return wrong, err
 }
 
-func (c *corrector) findDelta() {
+func (c *corrector) findDelta(ctx context.Context) error {
 	l, e := c.layout, &c.data.encoded
 	c.touched = c.touched[:0]
 	add := func(index int, value float64) {
-		if index >= 0 {
-			c.delta[index] += value
+		if index < 0 {
+			return
+		}
+		c.delta[index] += value
+		if !c.listed[index] {
+			c.listed[index] = true
 			c.touched = append(c.touched, index)
 		}
 	}
@@ -131,6 +138,9 @@ func (c *corrector) findDelta() {
 		}
 	}
 	for t := range c.path {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		differs := c.path[t] != c.predicted[t]
 		for n, path := range [][]int{c.path, c.predicted} {
 			sign := float64(1 - 2*n)
@@ -147,5 +157,5 @@ func (c *corrector) findDelta() {
 		}
 	}
 	slices.Sort(c.touched)
-	c.touched = slices.Compact(c.touched)
+	return nil
 }

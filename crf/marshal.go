@@ -33,6 +33,9 @@ func (m *Model) marshal(dst io.Writer) error {
 		w.Int(l.dims)
 		w.Floats(m.w)
 	})
+	if m.exactNames {
+		w.Section("spac", func() {})
+	}
 	return w.Finish(dst)
 }
 
@@ -43,6 +46,7 @@ func unmarshal(data []byte) (*Model, error) {
 		w                  []float64
 		s                  Settings
 		template           string
+		exactNames         bool
 	)
 	names := func(d *dict.Dict) func(*container.Reader) {
 		return func(r *container.Reader) {
@@ -55,6 +59,7 @@ func unmarshal(data []byte) (*Model, error) {
 			s.Decoder, s.Scheme, s.Columns = Decoder(r.Int()), chain.Scheme(r.Int()), r.Int()
 			s.Field, template = string(r.Bytes()), string(r.Bytes())
 		},
+		"spac": func(*container.Reader) { exactNames = true },
 		"LABL": names(&labels),
 		"ATTR": names(&attributes),
 		"WGHT": func(r *container.Reader) { l.dims, w = r.Int(), r.Floats(maxWeight) },
@@ -81,6 +86,7 @@ func unmarshal(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, container.Damaged("%v", err)
 	}
+	m.exactNames = exactNames
 	return m, nil
 }
 

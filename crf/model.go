@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -46,6 +47,7 @@ type Model struct {
 	layout             *layout
 	w                  []float64
 	settings           Settings
+	exactNames         bool // see Trims
 
 	transition *mat.Dense
 	chain      *chain.Model // without the weights of transition attributes
@@ -95,6 +97,21 @@ func (m *Model) Settings() Settings {
 		return Settings{}
 	}
 	return m.settings
+}
+
+// Trims reports whether a name from a data file must lose the spaces around it
+// to mean what it did to this model in training.
+//
+// To a model from CRFsuite, or one trained on any name with such spaces, they are
+// part of the name. Other models have seen only trimmed names, so they want any
+// that they don't know trimmed too. The corpus package asks this; [Model.Tag]
+// takes names as they are.
+func (m *Model) Trims(name string) bool {
+	return !m.empty() && !m.exactNames && hasOuterSpace(name) && m.attributes.Find(name) < 0
+}
+
+func hasOuterSpace(name string) bool {
+	return strings.HasPrefix(name, " ") || strings.HasSuffix(name, " ")
 }
 
 // WithTemplate returns a model like m that applies another template, as one from

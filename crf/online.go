@@ -40,7 +40,9 @@ func (o *online) visit(ctx context.Context, k int, w []float64, scale float64, e
 	}
 	o.begin(ctx, k)
 	o.scores = kernels.Resize(o.scores, (o.hi-o.lo)*o.shape.Stride())
-	o.layout.score(o.rows(o.scores), w, &o.data.encoded, o.lo)
+	if err := o.layout.score(ctx, o.rows(o.scores), w, &o.data.encoded, o.lo); err != nil {
+		return err
+	}
 	floats.Scale(scale, o.scores)
 	return nil
 }

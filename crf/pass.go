@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/trellis/trellis/internal/kernels"
@@ -49,23 +50,29 @@ func (s *pass) run(ctx context.Context, opts Options, objective Objective, gradi
 		return s.eachSequence(wk, shard, func(k int, scores []float64) (err error) {
 			var loss float64
 			wk.begin(ctx, k)
-			s.scoreSequence(scores, s.table, w, k)
+			if err := s.scoreSequence(ctx, scores, s.table, w, k); err != nil {
+				return err
+			}
 			if objective == Accuracy {
 				loss, err = wk.accuracy(scores, s.data.weights[k], opts.Sharpness)
 			} else {
 				loss, err = wk.likelihood(scores, s.data.weights[k])
 			}
-			wk.loss += loss
-			if s.addGradient(wk.hot, scores, &s.hot, s.data.vectors, wk.lo); s.alone {
-				s.addRareGradient(gradient, scores, k)
+			if err != nil {
+				return err
 			}
-			return err
+			wk.loss += loss
+			s.addGradient(ctx, wk.hot, scores, &s.hot, s.data.vectors, wk.lo)
+			if s.alone {
+				return s.addRareGradient(ctx, gradient, scores, k)
+			}
+			return nil
 		})
 	}, func(id, shard int) {
 		wk := s.workers[id]
 		loss += wk.loss
 		wk.drainMoves(gradient, 1)
-		s.inChunks(wk.hot, 0, func(rows []float64, lo, hi int) {
+		s.inChunks(ctx, wk.hot, 0, func(rows []float64, lo, hi int) {
 			s.shape.Add(s.shape.Rows(s.total, lo, hi), s.shape.Rows(s.total, lo, hi), rows)
 			clear(rows)
 		})
@@ -73,12 +80,11 @@ func (s *pass) run(ctx context.Context, opts Options, objective Objective, gradi
 			return
 		}
 		_ = s.eachSequence(wk, shard, func(k int, residual []float64) error {
-			s.addRareGradient(gradient, residual, k)
-			return nil
+			return s.addRareGradient(ctx, gradient, residual, k) // ctx's error is picked up below
 		})
 	})
 	s.collect(gradient, s.total)
-	return loss, err
+	return loss, cmp.Or(ctx.Err(), err)
 }
 
 // cut makes shards long enough that adding their tables costs little.

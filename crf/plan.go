@@ -86,45 +86,66 @@ func (p *plan) addTerms(row int, cells []int32, first int, value float64) {
 	}
 }
 
-// scoreSequence sets the padded scores of sequence k.
-func (p *plan) scoreSequence(scores, table, w []float64, k int) {
-	lo, hi := p.data.span(k)
-	p.score(scores, table, &p.hot, p.data.vectors, lo)
-	terms := p.terms[p.termEnds[k]:p.termEnds[k+1]]
-	if p.values == nil {
-		for _, x := range terms {
-			scores[x.cell] += w[x.weight]
-		}
-	} else {
-		for n, value := range p.values[p.termEnds[k]:][:len(terms)] {
-			scores[terms[n].cell] += value * w[terms[n].weight]
+// eachTerms visits the terms of sequence k a part at a time, with their values,
+// which are nil if all are 1. It stops early if ctx ends.
+func (p *plan) eachTerms(ctx context.Context, k int, visit func(terms []term, values []float64)) {
+	const part = 1 << 16
+	end := p.termEnds[k+1]
+	for lo := p.termEnds[k]; lo < end && ctx.Err() == nil; lo += part {
+		hi := min(end, lo+part)
+		if p.values == nil {
+			visit(p.terms[lo:hi], nil)
+		} else {
+			visit(p.terms[lo:hi], p.values[lo:hi])
 		}
 	}
-	for t := lo; t < hi && p.full.Entries() > 0; t++ {
+}
+
+// scoreSequence sets the padded scores of sequence k. The error is ctx's.
+func (p *plan) scoreSequence(ctx context.Context, scores, table, w []float64, k int) error {
+	lo, hi := p.data.span(k)
+	p.score(ctx, scores, table, &p.hot, p.data.vectors, lo)
+	p.eachTerms(ctx, k, func(terms []term, values []float64) { addTermScores(scores, w, terms, values) })
+	for t := lo; t < hi && p.full.Entries() > 0 && ctx.Err() == nil; t++ {
 		for n, end := p.full.Row(t); n < end; n++ {
 			first, value := p.full.At(n)
 			floats.AddScaled(p.shape.Row(scores, t-lo), value, w[first:][:p.layout.labels])
 		}
 	}
+	return ctx.Err()
 }
 
 // addRareGradient is the rare attributes' part of scoreSequence, transposed.
-func (p *plan) addRareGradient(gradient, residual []float64, k int) {
-	terms := p.terms[p.termEnds[k]:p.termEnds[k+1]]
-	if p.values == nil {
-		for _, x := range terms {
-			gradient[x.weight] += residual[x.cell]
-		}
-	} else {
-		for n, value := range p.values[p.termEnds[k]:][:len(terms)] {
-			gradient[terms[n].weight] += value * residual[terms[n].cell]
-		}
-	}
+func (p *plan) addRareGradient(ctx context.Context, gradient, residual []float64, k int) error {
+	p.eachTerms(ctx, k, func(terms []term, values []float64) { addTermGradients(gradient, residual, terms, values) })
 	lo, hi := p.data.span(k)
-	for t := lo; t < hi && p.full.Entries() > 0; t++ {
+	for t := lo; t < hi && p.full.Entries() > 0 && ctx.Err() == nil; t++ {
 		for n, end := p.full.Row(t); n < end; n++ {
 			first, value := p.full.At(n)
 			floats.AddScaled(gradient[first:][:p.layout.labels], value, p.shape.Row(residual, t-lo))
 		}
+	}
+	return ctx.Err()
+}
+
+func addTermScores(scores, w []float64, terms []term, values []float64) {
+	if values == nil {
+		for _, x := range terms {
+			scores[x.cell] += w[x.weight]
+		}
+	}
+	for n, value := range values {
+		scores[terms[n].cell] += value * w[terms[n].weight]
+	}
+}
+
+func addTermGradients(gradient, residual []float64, terms []term, values []float64) {
+	if values == nil {
+		for _, x := range terms {
+			gradient[x.weight] += residual[x.cell]
+		}
+	}
+	for n, value := range values {
+		gradient[terms[n].weight] += value * residual[terms[n].cell]
 	}
 }

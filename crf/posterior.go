@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -31,7 +32,7 @@ type Path struct {
 // Infer leaves the distribution for seq in p. After an error p holds no result.
 func (m *Model) Infer(p *Posterior, seq Sequence) (err error) {
 	p.model = nil
-	if p.chain, err = m.prepare(&p.scratch, seq); err == nil {
+	if p.chain, err = m.prepare(context.Background(), &p.scratch, seq); err == nil {
 		err = p.chain.Infer(&p.scratch.posterior, &p.scratch.scores)
 	}
 	if err == nil {
@@ -56,9 +57,9 @@ func (p *Posterior) Decode() (labels []string, err error) {
 	case p.model == nil:
 		return nil, errNoInference
 	case p.model.settings.Decoder == PosteriorDecoder:
-		err = p.model.decodeMarginals(&p.scratch)
+		err = p.model.decodeMarginals(context.Background(), &p.scratch)
 	default:
-		err = p.model.decode(&p.scratch, p.chain)
+		err = p.model.decode(context.Background(), &p.scratch, p.chain)
 	}
 	if err != nil {
 		return nil, err
@@ -67,6 +68,7 @@ func (p *Posterior) Decode() (labels []string, err error) {
 }
 
 // NBest returns the n most probable paths in order, or all if there are fewer.
+// They take 24 bytes for each item of each, so limit an n that comes from outside.
 func (p *Posterior) NBest(n int) ([]Path, error) {
 	if p.model == nil {
 		return nil, errNoInference

@@ -52,6 +52,9 @@ func newProblem(ctx context.Context, data *Dataset, opts Options) (*Problem, err
 		return nil, invalid("data: its vectors have %d values, and those of the model to continue %d", data.dims, opts.Init.layout.dims)
 	}
 	for w := range opts.Init.Weights() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if w.Kind != VectorWeight && !p.frozen(w) {
 			p.start[w.Kind] = append(p.start[w.Kind], entryOf(w, p.labels, data.attributes.Find))
 		}
@@ -120,10 +123,29 @@ func (p *Problem) Model(weights []float64) (*Model, error) {
 	if err := p.check(weights); err != nil {
 		return nil, err
 	}
-	return build(p.labels, p.layout.dims, func(yield func(Weight) bool) {
+	m, err := build(p.labels, p.layout.dims, func(yield func(Weight) bool) {
 		p.layout.weights(p.labels, &p.data.attributes, weights, func(w Weight) bool { return w.Value == 0 || yield(w) })
 		p.opts.Init.Weights()(func(w Weight) bool { return !p.frozen(w) || yield(w) })
 	}, p.settings())
+	if err != nil {
+		return nil, err
+	}
+	m.exactNames = p.exactNames()
+	return m, nil
+}
+
+// exactNames reports whether spaces around a name will matter to the model. One
+// that is continued stays as it was, or its old weights would no longer match.
+func (p *Problem) exactNames() bool {
+	if p.opts.Init != nil {
+		return p.opts.Init.exactNames
+	}
+	for id := range p.data.attributes.Len() {
+		if hasOuterSpace(p.data.attributes.Name(id)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Loss returns the loss of the sequences from up to to, without any penalty,
@@ -158,6 +180,7 @@ func (p *Problem) loss(ctx context.Context, objective Objective, gradient, w []f
 	}
 	return loss, err
 }
+
 func (p *Problem) takePass(ctx context.Context) (s *pass, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

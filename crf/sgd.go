@@ -77,6 +77,9 @@ func (o *online) descendAlong(ctx context.Context, w []float64, sequences []int,
 		sum, scale = sum+loss, scale*(1-eta*lambda)
 		o.drainMoves(w, -eta/scale)
 		for t := o.lo; t < o.hi; t++ {
+			if err := ctx.Err(); err != nil {
+				return 0, err
+			}
 			o.layout.addGradient(w, o.shape.Row(o.scores, t-o.lo), -eta/scale, &o.data.encoded, t)
 		}
 	}

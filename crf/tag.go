@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -37,7 +38,7 @@ func (s *scratch) release() {
 }
 
 // prepare leaves the scores of seq in s, and returns its chain.
-func (m *Model) prepare(s *scratch, seq Sequence) (*chain.Model, error) {
+func (m *Model) prepare(ctx context.Context, s *scratch, seq Sequence) (*chain.Model, error) {
 	if m.empty() {
 		return nil, errNoModel
 	}
@@ -45,8 +46,10 @@ func (m *Model) prepare(s *scratch, seq Sequence) (*chain.Model, error) {
 		return nil, err
 	}
 	s.encoded.truncate(0, 0)
-	s.encoded.add(seq, m.settings.Template, m.attributes, nil)
-	c, err := m.score(s, &s.encoded, 0, len(seq.Items))
+	if err := s.encoded.add(ctx, seq, m.settings.Template, m.attributes, nil); err != nil {
+		return nil, err
+	}
+	c, err := m.score(ctx, s, &s.encoded, 0, len(seq.Items))
 	for t := 0; t < len(seq.Items) && err == nil; t++ {
 		if allowed := seq.Items[t].Allowed; len(allowed) > 0 {
 			if s.path, err = m.numbers(s.path[:0], allowed); err != nil {
@@ -59,13 +62,15 @@ func (m *Model) prepare(s *scratch, seq Sequence) (*chain.Model, error) {
 }
 
 // score leaves the scores of items lo up to hi in s, and returns their chain.
-func (m *Model) score(s *scratch, e *encoded, lo, hi int) (*chain.Model, error) {
+func (m *Model) score(ctx context.Context, s *scratch, e *encoded, lo, hi int) (*chain.Model, error) {
 	l, shape := m.layout, m.rows.shape
 	if s.scores = (mat.Dense{}); lo == hi {
 		return m.chain, nil
 	}
 	s.padded = kernels.Resize(s.padded, (hi-lo)*shape.Stride())
-	m.rows.scoreItems(s.padded, m.w, &s.sorting, e, lo)
+	if err := m.rows.scoreItems(ctx, s.padded, m.w, &s.sorting, e, lo); err != nil {
+		return nil, err
+	}
 	s.scores.SetRawMatrix(blas64.General{Rows: hi - lo, Cols: l.labels, Stride: shape.Stride(), Data: s.padded})
 	if len(l.edge.cells) == 0 {
 		return m.chain, nil
@@ -80,8 +85,17 @@ func (m *Model) score(s *scratch, e *encoded, lo, hi int) (*chain.Model, error) 
 	return c.Constrain(m.settings.Scheme, m.Labels())
 }
 
+// bound returns c with ctx, and allocates nothing if ctx cannot end.
+func bound(ctx context.Context, c *chain.Model) *chain.Model {
+	if ctx.Done() == nil {
+		return c
+	}
+	return c.WithContext(ctx)
+}
+
 // decode leaves in s the labels that the model's decoder chooses.
-func (m *Model) decode(s *scratch, c *chain.Model) (err error) {
+func (m *Model) decode(ctx context.Context, s *scratch, c *chain.Model) (err error) {
+	c = bound(ctx, c)
 	if m.settings.Decoder == ViterbiDecoder {
 		s.path, _, err = c.Viterbi(s.path, &s.scores)
 		return err
@@ -89,10 +103,10 @@ func (m *Model) decode(s *scratch, c *chain.Model) (err error) {
 	if err := c.Infer(&s.posterior, &s.scores); err != nil {
 		return err
 	}
-	return m.decodeMarginals(s)
+	return m.decodeMarginals(ctx, s)
 }
 
-func (m *Model) decodeMarginals(s *scratch) (err error) {
+func (m *Model) decodeMarginals(ctx context.Context, s *scratch) (err error) {
 	if m.grammar == nil || s.scores.IsEmpty() {
 		s.path = s.posterior.Decode(s.path)
 		return nil
@@ -105,7 +119,7 @@ func (m *Model) decodeMarginals(s *scratch) (err error) {
 		}
 		return p
 	}, gain)
-	s.path, _, err = m.grammar.Viterbi(s.path, gain)
+	s.path, _, err = bound(ctx, m.grammar).Viterbi(s.path, gain)
 	return err
 }
 
@@ -127,12 +141,14 @@ func (m *Model) numbers(dst []int, labels []string) ([]int, error) {
 }
 
 // Tag returns a label for each item, chosen by the model's decoder.
-func (m *Model) Tag(seq Sequence) ([]string, error) {
+func (m *Model) Tag(seq Sequence) ([]string, error) { return m.tag(context.Background(), seq) }
+
+func (m *Model) tag(ctx context.Context, seq Sequence) ([]string, error) {
 	s := getScratch()
 	defer s.release()
-	c, err := m.prepare(s, seq)
+	c, err := m.prepare(ctx, s, seq)
 	if err == nil {
-		err = m.decode(s, c)
+		err = m.decode(ctx, s, c)
 	}
 	if err != nil {
 		return nil, err
@@ -148,8 +164,8 @@ func (m *Model) TagBatch(ctx context.Context, sequences []Sequence, threads int)
 	}
 	labels := make([][]string, len(sequences))
 	err := parallel.For(ctx, threads, len(sequences), func(_, k int) (err error) {
-		if labels[k], err = m.Tag(sequences[k]); err != nil {
-			return fmt.Errorf("sequence %d: %w", k, err)
+		if labels[k], err = m.tag(ctx, sequences[k]); err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("sequence %d: %w", k, err))
 		}
 		return nil
 	})

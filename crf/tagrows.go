@@ -1,6 +1,9 @@
 package crf
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // tagRows is a model's state weights, laid out for tagging, which is bound by
 // the latency of memory and by branches. An attribute with many weights has a
@@ -46,9 +49,9 @@ type sorting struct {
 	hot    lists
 }
 
-// scoreItems sets the padded scores of the items from first on.
-func (r *tagRows) scoreItems(scores, w []float64, s *sorting, e *encoded, first int) {
-	r.inChunks(scores, first, func(scores []float64, lo, hi int) {
+// scoreItems sets the padded scores of the items from first on. The error is ctx's.
+func (r *tagRows) scoreItems(ctx context.Context, scores, w []float64, s *sorting, e *encoded, first int) error {
+	r.inChunks(ctx, scores, first, func(scores []float64, lo, hi int) {
 		start, _ := e.state.Row(lo)
 		_, end := e.state.Row(hi - 1)
 		n := end - start
@@ -68,7 +71,7 @@ func (r *tagRows) scoreItems(scores, w []float64, s *sorting, e *encoded, first 
 			from, to := e.state.Row(t)
 			s.hot.AddRow(s.rows[from-start:to-start], s.values[from-start:to-start])
 		}
-		r.score(scores, r.table, &s.hot, e.vectors[lo*r.layout.dims:], 0)
+		r.score(ctx, scores, r.table, &s.hot, e.vectors[lo*r.layout.dims:], 0)
 		for t := lo; t < hi; t++ {
 			row := r.shape.Row(scores, t-lo)
 			for k, to := e.state.Row(t); k < to; k++ {
@@ -84,4 +87,5 @@ func (r *tagRows) scoreItems(scores, w []float64, s *sorting, e *encoded, first 
 			}
 		}
 	})
+	return ctx.Err()
 }

@@ -25,8 +25,8 @@ func Train(ctx context.Context, data *Dataset, opts Options) (*Model, Result, er
 	t := &trainer{Problem: p, began: began, w: p.Start()}
 	t.result.Candidates = len(t.w)
 	// Faults in the scheme or the development data must show before the work.
-	if err = t.checkScheme(); err == nil && opts.Development != nil {
-		t.development, err = newDevelopment(p, opts.Development)
+	if err = t.checkScheme(ctx); err == nil && opts.Development != nil {
+		t.development, err = newDevelopment(ctx, p, opts.Development)
 	}
 	if err != nil {
 		return nil, Result{}, err
@@ -82,7 +82,7 @@ func (p *Problem) view(w []float64) (*Model, error) {
 	return newModel(p.labels, &p.data.attributes, p.layout, w, p.settings())
 }
 
-func (t *trainer) checkScheme() error {
+func (t *trainer) checkScheme(ctx context.Context) error {
 	if t.settings().Scheme == chain.NoScheme {
 		return nil
 	}
@@ -95,7 +95,11 @@ func (t *trainer) checkScheme() error {
 				chain.Allow(scores, item-lo, truth...)
 			}
 		}
-		if _, _, err = m.grammar.Viterbi(nil, scores); err != nil {
+		_, _, err = bound(ctx, m.grammar).Viterbi(nil, scores)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
 			return invalid("scheme: the labels of sequence %d, counting from 0, break it, as an I-X that starts a span does", k)
 		}
 	}

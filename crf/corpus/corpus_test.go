@@ -65,10 +65,10 @@ var samples = []struct {
 }{
 	{
 		"f", "@weight:2.5\n:\ta\tb:\t\tc:-1e1\td\\:e\\\\:0\t\\x \n \t\n\n#\\:\tw=1\n",
-		"@weight:2.5\n:\ta\tb:\t\tc:-1e1\td\\:e\\\\:0\t\\x\t:\tP\n\n\n#\\:\tw=1\t#:\tP\n",
+		"@weight:2.5\n:\ta\tb:\t\tc:-1e1\td\\:e\\\\:0\t\\x \t:\tP\n\n\n#\\:\tw=1\t#:\tP\n",
 		[]crf.Sequence{
 			{Weight: 2.5, Items: []crf.Item{{Label: ":", Attributes: []crf.Attribute{
-				{Name: "a", Value: 1}, {Name: "b", Value: 1}, {Name: "c", Value: -10}, {Name: `d:e\`}, {Name: `\x`, Value: 1},
+				{Name: "a", Value: 1}, {Name: "b", Value: 1}, {Name: "c", Value: -10}, {Name: `d:e\`}, {Name: `\x `, Value: 1},
 			}}}},
 			{Items: []crf.Item{{Label: "#:", Attributes: []crf.Attribute{{Name: "w=1", Value: 1}}}}},
 		},

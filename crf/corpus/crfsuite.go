@@ -33,13 +33,18 @@ func (r *Reader) parseCRFsuite(l *line, seq *crf.Sequence) error {
 	}
 	label, rest, _ := strings.Cut(l.text, "\t")
 	item := crf.Item{Attributes: make([]crf.Attribute, 0, strings.Count(rest, "\t")+1)}
+	trained := cmp.Or(r.opts.Model, r.opts.Init)
 	for field := range strings.SplitSeq(rest, "\t") {
-		if field = textio.Trim(field); field == "" {
-			continue
-		}
 		a, err := parseAttribute(field)
+		if err == nil && trained.Trims(a.Name) {
+			field = textio.Trim(field)
+			a, err = parseAttribute(field)
+		}
 		if err != nil {
 			return err
+		}
+		if field == "" {
+			continue
 		}
 		item.Attributes = append(item.Attributes, a)
 	}
@@ -62,11 +67,12 @@ func cutValue(field string) (name, value string) {
 func parseAttribute(field string) (crf.Attribute, error) {
 	name, text := cutValue(field)
 	a := crf.Attribute{Name: unescape(name), Value: 1}
+	text = textio.Trim(text)
 	if text == "" {
 		return a, nil
 	}
 	var err error
-	if a.Value, err = strconv.ParseFloat(textio.Trim(text), 64); err != nil || !(math.Abs(a.Value) <= math.MaxFloat64) {
+	if a.Value, err = strconv.ParseFloat(text, 64); err != nil || !(math.Abs(a.Value) <= math.MaxFloat64) {
 		return a, fmt.Errorf(`the value %s of the attribute %s is not a finite number; write \: for a colon in a name`, textio.Quote(text), textio.Quote(name))
 	}
 	return a, nil

@@ -14,7 +14,8 @@ import (
 func (r *Reader) look(limit int, firstOnly bool) (rows []string) {
 	for bytes := 0; len(rows) < limit && bytes < textio.MaxLine && r.lines.Next(); {
 		text := r.lines.Text()
-		r.ahead, bytes = append(r.ahead, line{text: text, number: r.lines.Number}), bytes+len(text)+64
+		r.ahead.add(r.lines.Bytes(), r.lines.Number)
+		bytes += len(text) + 64
 		if blank := textio.Trim(text) == ""; blank && firstOnly && len(rows) > 0 {
 			break
 		} else if !blank && !isDocumentStart(text) {

@@ -24,7 +24,7 @@ const (
 	// Detect finds the format from the file, or fails with [ErrAmbiguous].
 	Detect Format = iota
 	// CRFsuite has an item a line: its label, then name or name:value for each
-	// attribute, separated by tabs.
+	// attribute, separated by tabs. Spaces are part of a name.
 	CRFsuite
 	// Columns has a token a line, with the label last.
 	Columns
@@ -56,6 +56,10 @@ type Options struct {
 	// Model, if not nil, is the one that will tag the data. Its settings take the
 	// place of Template and of an empty Field, and labels may be absent.
 	Model *crf.Model
+	// Init, if not nil, is the model that training will continue from. Attributes
+	// in CRFsuite's format are then read so that they match its names, as they are
+	// for Model: see [crf.Model.Trims].
+	Init *crf.Model
 	// Field is the field of CoNLL-U that holds the label: upos (the default),
 	// xpos, feats, deprel, lemma or misc.
 	Field string
@@ -82,9 +86,11 @@ const (
 type Reader struct {
 	opts  Options
 	lines *textio.Lines
-	ahead []line // read to find the format
-	block []line // of the last sequence
+	ahead backlog // read, but not yet parsed
+	block []line  // of the last sequence
 	parse func(l *line, seq *crf.Sequence) error
+
+	refused error // a sequence passed the limit, and there is no way on
 
 	separator string // of the columns
 	width     int    // their number, the label's included
@@ -137,10 +143,8 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 func (r *Reader) Options() Options { return r.opts }
 
 func (r *Reader) next() (line, bool) {
-	if len(r.ahead) > 0 {
-		l := r.ahead[0]
-		r.ahead = r.ahead[1:]
-		return l, true
+	if !r.ahead.empty() {
+		return r.ahead.take(), true
 	}
 	if r.lines == nil || !r.lines.Next() {
 		return line{}, false
@@ -148,11 +152,17 @@ func (r *Reader) next() (line, bool) {
 	return line{text: r.lines.Text(), number: r.lines.Number}, true
 }
 
-// Read returns the next sequence, which is never empty, or io.EOF.
+// Read returns the next sequence, which is never empty, or io.EOF. One of more
+// than 2²⁴ lines, or 1 GiB, is an error.
 func (r *Reader) Read() (crf.Sequence, error) {
 	var seq crf.Sequence
+	var size extent
 	r.block = r.block[:0]
+	if r.refused != nil {
+		return seq, r.refused
+	}
 	for l, ok := r.next(); ok; l, ok = r.next() {
+		size.add(len(l.text))
 		if textio.Trim(l.text) == "" {
 			l.role = boundary
 		} else if err := r.parse(&l, &seq); err != nil {
@@ -160,6 +170,12 @@ func (r *Reader) Read() (crf.Sequence, error) {
 		}
 		if r.block = append(r.block, l); l.role >= boundary && len(seq.Items) > 0 {
 			return seq, nil
+		}
+		if size.long() && r.ahead.empty() {
+			r.refused = r.readToEnd(size, len(seq.Items) > 0)
+			if r.refused != nil {
+				return crf.Sequence{}, r.refused
+			}
 		}
 	}
 	switch {

@@ -25,6 +25,7 @@ func (r *Reader) WriteTagged(w io.Writer, columns ...[]string) error {
 	if slices.ContainsFunc(columns, func(column []string) bool { return len(column) != items }) {
 		return fmt.Errorf("%w column: it must have a cell for each of the %d items", crf.ErrInvalid, items)
 	}
+	const flushAt = 1 << 16
 	var out []byte
 	t := 0
 	for _, l := range r.block {
@@ -44,6 +45,12 @@ func (r *Reader) WriteTagged(w io.Writer, columns ...[]string) error {
 		case passive:
 		}
 		out = append(append(out, l.text...), '\n')
+		if len(out) >= flushAt {
+			if _, err := w.Write(out); err != nil {
+				return err
+			}
+			out = out[:0]
+		}
 	}
 	_, err := w.Write(out)
 	return err
@@ -55,6 +62,9 @@ func (r *Reader) tagged(text string, added []string) string {
 		fields = strings.Split(text, "\t")
 		fields[r.field] = added[0]
 		return strings.Join(fields, "\t")
+	}
+	if r.opts.Format == CRFsuite && strings.Contains(text, "\t") {
+		fields[0] = strings.TrimRight(text, "\t") // a space at the end is part of a name
 	}
 	if label, _, _ := strings.Cut(text, "\t"); r.opts.Format == CRFsuite && textio.Trim(label) != "" {
 		fields = append(fields, unescape(textio.Trim(label)))

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"slices"
@@ -61,12 +60,7 @@ func Open[M any](path string, read func(io.Reader) (*M, error)) (*M, error) {
 // the bytes that come, never a size that they claim, and a file that starts as
 // no model does is refused at once.
 func ReadAll(r io.Reader, otherMagic ...string) ([]byte, error) {
-	size := int64(0)
-	if f, ok := r.(fs.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			size = min(info.Size(), MaxBytes)
-		}
-	}
+	size := textio.Size(r)
 	in, err := textio.Bytes(r)
 	if err != nil {
 		return nil, Damaged("%v", err)
@@ -77,17 +71,14 @@ func ReadAll(r io.Reader, otherMagic ...string) ([]byte, error) {
 		}
 		return nil, fmt.Errorf("%w, or is not a model (one written as text cannot be read back)", ErrDamaged)
 	}
-	data := make([]byte, 0, size+512)
-	for len(data) <= MaxBytes {
-		data = slices.Grow(data, 1)
-		n, err := in.Read(data[len(data):cap(data)])
-		if data = data[:len(data)+n]; errors.Is(err, io.EOF) {
-			return data, nil
-		} else if err != nil {
-			return nil, Damaged("%v", err)
-		}
+	data, err := textio.ReadAll(in, size, MaxBytes)
+	switch {
+	case errors.Is(err, textio.ErrTooLarge):
+		return nil, errors.New("the model file is larger than the limit of 2 GiB")
+	case err != nil:
+		return nil, Damaged("%v", err)
 	}
-	return nil, errors.New("the model file is larger than the limit of 2 GiB")
+	return data, nil
 }
 
 // A Writer builds a model file.

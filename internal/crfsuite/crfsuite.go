@@ -7,6 +7,7 @@ package crfsuite
 import (
 	"encoding/binary"
 	"errors"
+	"io"
 	"math"
 )
 
@@ -35,6 +36,9 @@ type Feature struct {
 type Model struct {
 	Labels, Attributes  []string
 	States, Transitions []Feature
+	// Stamp, from 0 to below 2³¹, is the writer's to use. It lies in the header's
+	// count of features, which CRFsuite writes as 0 and doesn't rely on.
+	Stamp int
 }
 
 // A view is bytes whose readers never go outside them: they mark a fault, and
@@ -83,6 +87,7 @@ func Unmarshal(data []byte) (*Model, error) {
 	m := &Model{
 		Labels:     readNames(file.chunk(file.int(32), "CQDB"), file.int(20)),
 		Attributes: readNames(file.chunk(file.int(36), "CQDB"), file.int(24)),
+		Stamp:      int(le.Uint32(data[16:]) & math.MaxInt32),
 	}
 	records := file.chunk(file.int(28), "FEAT")
 	records = records.slice(chunkHeader, records.int(8), featureSize)
@@ -122,9 +127,9 @@ func appendInts(data []byte, ns ...int) []byte {
 
 func setInt(data []byte, at, n int) { le.PutUint32(data[at:], uint32(n)) }
 
-// Marshal returns the file.
-func (m *Model) Marshal() ([]byte, error) {
-	data := appendInts([]byte(Magic+"size"+modelType), version, 0, len(m.Labels), len(m.Attributes), 0, 0, 0, 0, 0)
+// Write writes the file.
+func (m *Model) Write(dst io.Writer) error {
+	data := appendInts([]byte(Magic+"size"+modelType), version, m.Stamp, len(m.Labels), len(m.Attributes), 0, 0, 0, 0, 0)
 	// chunk adds a chunk, and notes its offset at a place in the header.
 	chunk := func(place int, tag string, fill func(start int)) {
 		start := len(data)
@@ -160,8 +165,9 @@ func (m *Model) Marshal() ([]byte, error) {
 	chunk(40, "LFRF", lists(m.Transitions, len(m.States), len(m.Labels), 2))
 	chunk(44, "AFRF", lists(m.States, 0, len(m.Attributes), 0))
 	if int64(len(data)) > math.MaxInt32 {
-		return nil, errors.New("the model is larger than the limit of 2 GiB")
+		return errors.New("the model is larger than the limit of 2 GiB")
 	}
 	setInt(data, 4, len(data))
-	return data, nil
+	_, err := dst.Write(data)
+	return err
 }

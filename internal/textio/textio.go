@@ -16,6 +16,8 @@ import (
 const (
 	// MaxLine is the longest line, in bytes.
 	MaxLine = 16 << 20
+	// MaxSequence is the most lines in one sequence or recording.
+	MaxSequence = 1 << 24
 	// A gzipped file may expand to gzipSlack, and beyond that maxExpansion times.
 	gzipSlack    = 64 << 20
 	maxExpansion = 500

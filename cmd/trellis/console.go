@@ -4,14 +4,11 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 	"unicode"
@@ -23,25 +20,33 @@ import (
 
 // A console is what a command has of the world outside.
 type console struct {
-	ctx   context.Context
+	ctx   context.Context // ends on Ctrl-C
+	fate  fate
 	in    io.Reader
 	inUse bool
 	// out keeps its first error for the final Flush, so writes need no check.
-	out *bufio.Writer
-	log io.Writer
+	out    *bufio.Writer
+	stdout io.Writer // to know which file it is; results go through out
+	log    io.Writer
 	// terminal is standard error, if that is one.
 	terminal io.Writer
 }
 
 func newConsole(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *console {
-	c := &console{ctx: ctx, in: stdin, log: stderr}
-	if isTerminal(stdout) {
-		stdout = &escaper{w: stdout}
-	}
-	if c.out = bufio.NewWriterSize(stdout, 1<<16); isTerminal(stderr) {
+	c := &console{ctx: ctx, in: stdin, stdout: stdout, log: stderr}
+	c.printTo(stdout)
+	if isTerminal(stderr) {
 		c.terminal = stderr
 	}
 	return c
+}
+
+// printTo sets where results go. Nothing may have been printed yet.
+func (c *console) printTo(w io.Writer) {
+	if isTerminal(w) {
+		w = &escaper{w: w}
+	}
+	c.out = bufio.NewWriterSize(w, 1<<16)
 }
 
 func isTerminal(w io.Writer) bool {
@@ -86,11 +91,17 @@ func isFloat(v any) bool {
 // plain returns a user's text with nothing that a terminal would act on.
 func plain(text string) string { return escape(text, "") }
 
+// isText reports whether a character is neither a control nor one of those, such
+// as U+FFFF, that Unicode keeps out of text. XML refuses some of each.
+func isText(r rune) bool {
+	return !unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point)
+}
+
 func escape(text, keep string) string {
 	var b strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 || (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r) {
+		if r == utf8.RuneError && size == 1 || !isText(r) && !strings.ContainsRune(keep, r) {
 			b.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
 		} else {
 			b.WriteString(text[:size])
@@ -121,6 +132,9 @@ func (c *console) read(path string, use func(r io.Reader, name string) error) er
 			return usagef("standard input can be read only once")
 		}
 		c.inUse = true
+		if err := c.checkInput(c.in, "standard input"); err != nil {
+			return err
+		}
 		return use(c.in, "standard input")
 	}
 	f, err := os.Open(path)
@@ -131,17 +145,10 @@ func (c *console) read(path string, use func(r io.Reader, name string) error) er
 	if info, err := f.Stat(); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder, not a file", path)
 	}
+	if err := c.checkInput(f, path); err != nil {
+		return err
+	}
 	return use(f, path)
-}
-
-var errInterrupted = errors.New("interrupted")
-
-// interruptible returns a context that the first Ctrl-C ends, for work that has
-// something to show when cut short. A second one ends the program.
-func (c *console) interruptible() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(c.ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 // bar returns a function that shows progress if standard error is a terminal,

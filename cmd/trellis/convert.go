@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
+	"github.com/trellis/trellis/internal/atomicfile"
 )
 
 var modelFormats = map[string]crf.Format{"trellis": crf.TrellisFormat, "crfsuite": crf.CRFsuiteFormat, "text": crf.TextFormat}
@@ -21,7 +22,7 @@ func (cmd *convertCommand) Run(c *console) error {
 		if format != crf.TrellisFormat {
 			kept = append(kept, cmd.Model)
 		}
-		if err := checkOutput(cmd.Output, kept...); err != nil {
+		if err := c.checkOutput(cmd.Output, kept...); err != nil {
 			return err
 		}
 	}
@@ -34,11 +35,16 @@ func (cmd *convertCommand) Run(c *console) error {
 	} else if cmd.Output == "-" {
 		return m.Write(c.out, format)
 	}
+	if err := c.fate.keep(); err != nil {
+		return err
+	}
 	if err := m.Save(cmd.Output, format); err != nil || format != crf.CRFsuiteFormat {
 		return err
 	}
 	s := m.Settings()
-	if s.Template != nil {
+	if s.Template != nil && !atomicfile.HasFolder(cmd.Output) {
+		c.warnf("CRFsuite's format has no place for the template, and no file can go beside %s; convert to a file to get both", cmd.Output)
+	} else if s.Template != nil {
 		c.warnf("CRFsuite's format has no place for the template, which is now in %s.template; give it to tag and eval with --template", cmd.Output)
 	}
 	if s.Decoder != crf.ViterbiDecoder {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +39,7 @@ func (f dataFlags) eachSequence(c *console, path string, m *crf.Model, use func(
 			if seq, err = r.Read(); errors.Is(err, io.EOF) {
 				return end(r)
 			} else if err == nil {
-				err = use(r, seq)
+				err = cmp.Or(use(r, seq), c.ctx.Err())
 			}
 		}
 		return err

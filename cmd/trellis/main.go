@@ -2,10 +2,12 @@
 // commands; docs/command.md describes them.
 //
 // Results go to standard output, and progress and warnings to standard error.
-// The exit status is 0, 1 for bad input or a failure, and 2 for wrong usage.
+// The exit status is 0, 1 for bad input, a failure or an interruption, and 2 for
+// wrong usage.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +40,7 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(run(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // run is the whole program, and returns its exit status.
@@ -52,14 +54,14 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	command, err := parser.Parse(args)
 	switch {
 	case finished: // by --help or --version
-		err = nil
+		err = c.out.Flush()
 	case err != nil:
 		err = usageError{err}
 	default:
-		err = command.Run(c)
-	}
-	if flushErr := c.out.Flush(); err == nil {
-		err = flushErr
+		err = c.supervise(func() error {
+			err := command.Run(c)
+			return cmp.Or(err, c.out.Flush())
+		})
 	}
 	if err == nil {
 		return 0

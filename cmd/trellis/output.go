@@ -1,34 +1,62 @@
 package main
 
 import (
+	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/trellis/trellis/internal/atomicfile"
 )
 
 // checkOutput finds out, before the work, whether a file could be written
-// without replacing one of the others. An empty path asks for no file.
-func checkOutput(path string, others ...string) error {
+// without harming one of the others, among which "-" is standard input. An empty
+// path asks for no file.
+//
+// If path is standard output under another name, what the command prints goes to
+// standard error, so that the two don't mix.
+func (c *console) checkOutput(path string, others ...string) error {
 	switch path {
 	case "":
 		return nil
 	case "-":
 		return usagef("this output needs a file's name, not -")
 	}
+	target, _ := os.Stat(path) // nil if it isn't there, or for a reason that Check gives
 	for _, other := range others {
-		if sameFile(path, other) {
+		if other == "-" && isFile(c.in, target) || other != "-" && atomicfile.Same(path, other) {
 			return usagef("writing %s would replace another of this command's files", path)
 		}
+	}
+	inPlace := atomicfile.IsDescriptor(path)
+	if !inPlace && (isFile(c.stdout, target) || isFile(c.log, target)) {
+		return usagef("writing %s would replace the file that this command prints to", path)
+	}
+	if inPlace && os.SameFile(statOf(c.stdout), target) {
+		c.printTo(c.log)
 	}
 	return atomicfile.Check(path)
 }
 
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	if firstErr != nil || secondErr != nil {
-		return filepath.Clean(a) == filepath.Clean(b)
+// checkInput returns an error if the command would print into a file that it
+// reads, as with "trellis tag model data >> data".
+func (c *console) checkInput(input io.Reader, name string) error {
+	if isFile(c.stdout, statOf(input)) {
+		return usagef("%s is also the file that this command prints to", name)
 	}
-	return first.Mode().IsRegular() && os.SameFile(first, second)
+	return nil
+}
+
+// statOf describes the file behind a stream, or returns nil if it has none.
+func statOf(stream any) fs.FileInfo {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := f.Stat()
+	return info
+}
+
+// isFile reports whether a stream is the given regular file, which may be nil.
+func isFile(stream any, file fs.FileInfo) bool {
+	return os.SameFile(statOf(stream), file) && file.Mode().IsRegular()
 }

@@ -24,20 +24,23 @@ func pictureFormat(path string) string {
 	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 }
 
-func checkPlot(path string, others ...string) error {
+func (c *console) checkPlot(path string, others ...string) error {
 	if format := pictureFormat(path); path != "" && format != "svg" && format != "png" {
 		return usagef("--plot needs a name that ends in .svg or .png")
 	}
-	return checkOutput(path, others...)
+	return c.checkOutput(path, others...)
 }
 
 // savePicture writes what paint draws, in the format of the file's name.
-func savePicture(path string, width, height vg.Length, paint func(draw.Canvas)) error {
+func (c *console) savePicture(path string, width, height vg.Length, paint func(draw.Canvas)) error {
 	canvas, err := draw.NewFormattedCanvas(width, height, pictureFormat(path))
 	if err != nil {
 		return err
 	}
 	paint(draw.New(canvas))
+	if err := c.fate.keep(); err != nil {
+		return err
+	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		_, err := canvas.WriteTo(w)
 		return err
@@ -46,7 +49,7 @@ func savePicture(path string, width, height vg.Length, paint func(draw.Canvas)) 
 
 // plotCurve draws a panel for the loss of each objective, and one for the
 // accuracy on the development data.
-func plotCurve(path string, curve []crf.Progress, development bool) error {
+func plotCurve(c *console, path string, curve []crf.Progress, development bool) error {
 	plot.DefaultFont = sans
 	series := make([]plotter.XYs, 3)
 	for _, p := range curve {
@@ -73,9 +76,9 @@ func plotCurve(path string, curve []crf.Progress, development bool) error {
 		}
 		panels = append(panels, []*plot.Plot{p})
 	}
-	return savePicture(path, 480, 240*vg.Length(len(panels)), func(c draw.Canvas) {
-		c.FillPolygon(color.White, corners(c.Rectangle))
-		tiles := plot.Align(panels, draw.Tiles{Rows: len(panels), Cols: 1, PadTop: 10, PadRight: 14, PadLeft: 6, PadBottom: 6, PadY: 10}, c)
+	return c.savePicture(path, 480, 240*vg.Length(len(panels)), func(canvas draw.Canvas) {
+		canvas.FillPolygon(color.White, corners(canvas.Rectangle))
+		tiles := plot.Align(panels, draw.Tiles{Rows: len(panels), Cols: 1, PadTop: 10, PadRight: 14, PadLeft: 6, PadBottom: 6, PadY: 10}, canvas)
 		for k, panel := range panels {
 			panel[0].Draw(tiles[k][0])
 		}

@@ -60,63 +60,56 @@ type selectCommand struct {
 	jsonFlag
 }
 
-// keyFrames returns the problem for points, and the frame of each state.
-func (cmd *selectCommand) keyFrames(c *console) (p maxsum.Problem, frames []int, err error) {
-	var opts maxsum.KeyFrameOptions
-	if cmd.Distance != nil {
-		opts.Distance = distances[*cmd.Distance]
-	}
-	if opts.MaxCandidates, err = positive("--candidates", cmd.Candidates); err != nil {
-		return p, nil, err
-	}
-	read, err := cmd.readRecordings(c, []string{cmd.Input})
-	if err != nil {
-		return p, nil, err
-	} else if n := len(read[0]); n > 1 {
-		return p, nil, fmt.Errorf("%s has %d recordings, and --points takes one; trellis summarize takes many", cmd.Input, n)
-	}
-	points := read[0][0].Frames
-	for k, name := range read[0][0].Features {
-		if column := mat.Col(nil, k, points); len(column) >= 10 && slices.IsSorted(column) && len(slices.Compact(column)) == points.RawMatrix().Rows {
-			c.warnf("the column %q always rises; if it is the time, leave it out with --ignore", name)
-		}
-	}
-	if cmd.Transpose {
-		points = mat.DenseCopyOf(points.T())
-	}
-	if p, frames, err = maxsum.KeyFrames(points, opts); err == nil && len(frames) < points.RawMatrix().Rows {
-		c.warnf("the %d frames are thinned to %d evenly spaced candidates; --candidates changes that", points.RawMatrix().Rows, len(frames))
-	}
-	return p, frames, named(cmd.Input, err)
+// A task is select's input, once it has been read.
+type task struct {
+	problem maxsum.Problem
+	// For key frames, the problem is still to be built from these.
+	points *mat.Dense
+	how    maxsum.KeyFrameOptions
+	frames []int // the frame of each state
+	// These are nil without their flags.
+	transition, initial *mat.Dense
 }
 
-func (cmd *selectCommand) problem(c *console) (p maxsum.Problem, frames []int, err error) {
+// read reads all the input, and refuses a file as soon as it is known to be too large.
+func (cmd *selectCommand) read(c *console, opts maxsum.Options) (t *task, err error) {
+	t = new(task)
 	switch {
 	case cmd.Points:
-		p, frames, err = cmd.keyFrames(c)
+		err = cmd.readPoints(c, t, opts)
 	case cmd.Distance != nil || cmd.Candidates != nil:
 		err = usagef("--distance and --candidates go with --points")
 	default:
-		err = c.read(cmd.Input, func(r io.Reader, name string) error {
-			opts, unmet := cmd.ignoring()
-			opts.Transpose = cmd.Transpose
-			p, err = input.ReadProblem(r, name, opts)
+		err = c.read(cmd.Input, func(r io.Reader, name string) (err error) {
+			how, unmet := cmd.ignoring()
+			how.Transpose, how.CheckSize = cmd.Transpose, opts.CheckSize
+			t.problem, err = input.ReadProblem(r, name, how)
 			return cmp.Or(err, unmet())
 		})
 	}
+	checkStates := func(rows, columns int) error { return opts.CheckSize(1, max(rows, columns)) }
 	if err == nil && cmd.Transition != "" {
-		if p.Transition, err = cmd.readMatrix(c, cmd.Transition); err == nil {
-			err = named(cmd.Transition, p.Check())
-		}
+		t.transition, err = cmd.readMatrix(c, cmd.Transition, checkStates)
 	}
 	if err == nil && cmd.Initial != "" {
-		var m *mat.Dense
-		if m, err = cmd.readMatrix(c, cmd.Initial); err == nil {
-			p.Initial = m.RawMatrix().Data
-			err = named(cmd.Initial, p.Check())
+		t.initial, err = cmd.readMatrix(c, cmd.Initial, checkStates)
+	}
+	return t, err
+}
+
+// setProbabilities applies --transition and --initial.
+func (cmd *selectCommand) setProbabilities(t *task) error {
+	if t.transition != nil {
+		t.problem.Transition = t.transition
+		if err := t.problem.Check(); err != nil {
+			return named(cmd.Transition, err)
 		}
 	}
-	return p, frames, err
+	if t.initial == nil {
+		return nil
+	}
+	t.problem.Initial = t.initial.RawMatrix().Data
+	return named(cmd.Initial, t.problem.Check())
 }
 
 func (cmd *selectCommand) options() (opts maxsum.Options, err error) {
@@ -136,7 +129,8 @@ func (cmd *selectCommand) options() (opts maxsum.Options, err error) {
 		return opts, usagef("--work goes with --solver exact, and --schedule and --damping with --solver messages")
 	}
 	opts.MaxIterations, err = positive("--max-iterations", cmd.MaxIterations)
-	return opts, err
+	// A size that always fits brings out any fault in the options, before a file gets the blame.
+	return opts, cmp.Or(err, opts.CheckSize(1, 1))
 }
 
 func (cmd *selectCommand) Run(c *console) error {
@@ -145,50 +139,81 @@ func (cmd *selectCommand) Run(c *console) error {
 	if err := cmp.Or(statesErr, err); err != nil {
 		return err
 	}
-	p, frames, err := cmd.problem(c)
+	t, err := cmd.read(c, opts)
 	if err != nil {
 		return err
 	}
-	if maxStates > 0 {
-		p.MaxStates, p.Lambda = maxStates, 0
-	} else if cmd.Points && (cmd.Lambda != nil || cmd.Solver != "exact") { // a price in place of a number
-		p.MaxStates, p.Lambda = 0, maxsum.LambdaScale(p.Dissimilarity)/25
-	}
-	p.Lambda, p.Beta = *cmp.Or(cmd.Lambda, &p.Lambda), *cmp.Or(cmd.Beta, &p.Beta)
 
-	began := time.Now()
-	r, err := cmd.solve(c, p, opts)
-	switch {
-	case r.Assignment == nil && errors.Is(err, maxsum.ErrInfeasible) && maxStates > 0:
-		return fmt.Errorf("%s: no feasible path has at most %d states", cmd.Input, maxStates)
-	case r.Assignment == nil && errors.Is(err, maxsum.ErrInfeasible):
-		return fmt.Errorf("%s: there is no feasible path: each has a forbidden state or move", cmd.Input)
-	case r.Assignment == nil && errors.Is(err, context.DeadlineExceeded):
-		return errors.New("the time ran out before any assignment of so few states was found")
-	case r.Assignment == nil:
+	// The time limit leaves out reading the input, and covers the key frames' distances.
+	ctx := c.ctx
+	if cmd.TimeLimit > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, cmd.TimeLimit)
+		defer stop()
+	}
+	if cmd.Points {
+		if err := cmd.buildKeyFrames(ctx, c, t); err != nil {
+			return cmd.explain(err, maxStates)
+		}
+	}
+	if err := cmd.setProbabilities(t); err != nil {
 		return err
 	}
-	printErr := cmd.print(c, p, r, frames, time.Since(began).Seconds())
+	cmd.setWeights(t, maxStates)
+
+	began := time.Now()
+	r, err := cmd.solve(ctx, c, t.problem, opts)
+	if r.Assignment == nil {
+		return cmd.explain(err, maxStates)
+	}
+	printErr := cmd.print(c, t.problem, r, t.frames, time.Since(began).Seconds())
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("%w; that is the best answer so far", errInterrupted)
 	}
 	return printErr
 }
 
-func (cmd *selectCommand) solve(c *console, p maxsum.Problem, opts maxsum.Options) (maxsum.Result, error) {
-	ctx, stop := c.interruptible()
-	defer stop()
-	if cmd.TimeLimit > 0 {
-		ctx, stop = context.WithTimeout(ctx, cmd.TimeLimit)
-		defer stop()
+// setWeights applies --states, --lambda and --beta.
+func (cmd *selectCommand) setWeights(t *task, maxStates int) {
+	p := &t.problem
+	if maxStates > 0 {
+		p.MaxStates, p.Lambda = maxStates, 0
+	} else if cmd.Points && (cmd.Lambda != nil || cmd.Solver != "exact") { // a price in place of a number
+		p.MaxStates, p.Lambda = 0, maxsum.LambdaScale(p.Dissimilarity)/25
+	}
+	// There are enough frames, and it was thinning that left fewer candidates.
+	if cmd.Points && maxStates <= t.points.RawMatrix().Rows {
+		p.MaxStates = min(p.MaxStates, len(t.frames))
+	}
+	p.Lambda = *cmp.Or(cmd.Lambda, &p.Lambda)
+	p.Beta = *cmp.Or(cmd.Beta, &p.Beta)
+}
+
+// explain words the error of a run that found no assignment.
+func (cmd *selectCommand) explain(err error, maxStates int) error {
+	switch {
+	case errors.Is(err, maxsum.ErrInfeasible) && maxStates > 0:
+		return fmt.Errorf("%s: no feasible path has at most %d states", cmd.Input, maxStates)
+	case errors.Is(err, maxsum.ErrInfeasible):
+		return fmt.Errorf("%s: there is no feasible path: each has a forbidden state or move", cmd.Input)
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("%s: the time ran out before any path was found; the --time-limit was %v", cmd.Input, cmd.TimeLimit)
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("%w before any path was found", errInterrupted)
+	}
+	return err
+}
+
+func (cmd *selectCommand) solve(ctx context.Context, c *console, p maxsum.Problem, opts maxsum.Options) (maxsum.Result, error) {
+	if err := c.fate.keep(); err != nil {
+		return maxsum.Result{}, err
 	}
 	show, finish := c.bar()
 	defer finish()
-	began := time.Now()
 	if c.terminal != nil {
 		opts.Progress = func(p maxsum.Progress) {
-			if cmd.TimeLimit > 0 {
-				p.Spent = max(p.Spent, float64(time.Since(began))/float64(cmd.TimeLimit))
+			if deadline, ok := ctx.Deadline(); ok {
+				p.Spent = max(p.Spent, 1-float64(time.Until(deadline))/float64(cmd.TimeLimit))
 			}
 			show(fmt.Sprintf("cost %.6g, at least %.6g", p.Cost, p.LowerBound), int(1000*p.Spent), 1000)
 		}

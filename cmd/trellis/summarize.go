@@ -62,10 +62,10 @@ func (cmd *summarizeCommand) Run(c *console) error {
 	opts, err := cmd.options()
 	vote, voteErr := cmd.voteFlags.options()
 	inputs, inputErr := expand(slices.Concat(cmd.Input, cmd.Train))
-	if err := cmp.Or(err, voteErr, inputErr, checkOutput(cmd.Save, inputs...), checkPlot(cmd.Plot, append(inputs, cmd.Save, cmd.Model)...)); err != nil {
+	if err := cmp.Or(err, voteErr, inputErr, c.checkOutput(cmd.Save, inputs...), c.checkPlot(cmd.Plot, append(inputs, cmd.Save, cmd.Model)...)); err != nil {
 		return err
 	}
-	read, err := cmd.readRecordings(c, cmd.Input, cmd.Train)
+	read, err := cmd.readRecordings(c, nil, cmd.Input, cmd.Train)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (cmd *summarizeCommand) Run(c *console) error {
 		err = cmd.merge(c, o, vote)
 	}
 	if err == nil && cmd.Save != "" {
-		err = m.Save(cmd.Save)
+		err = cmd.save(c, m)
 	}
 	if finish(); err != nil {
 		return err
@@ -116,6 +116,13 @@ func (cmd *summarizeCommand) model(c *console, read [][]summary.Recording, opts 
 		training = read[1]
 	}
 	return summary.Fit(c.ctx, training, opts)
+}
+
+func (cmd *summarizeCommand) save(c *console, m *summary.Model) error {
+	if err := c.fate.keep(); err != nil {
+		return err
+	}
+	return m.Save(cmd.Save)
 }
 
 // merge aligns the summaries, and likewise the truths to score them by.

@@ -28,9 +28,11 @@ func (f tableFlags) options() input.Options {
 	return input.Options{Delimiter: delimiters[f.Delimiter], DecimalComma: f.DecimalComma, Header: headers[f.Header]}
 }
 
-func (f tableFlags) readMatrix(c *console, path string) (m *mat.Dense, err error) {
+func (f tableFlags) readMatrix(c *console, path string, checkSize func(rows, columns int) error) (m *mat.Dense, err error) {
+	opts := f.options()
+	opts.CheckSize = checkSize
 	err = c.read(path, func(r io.Reader, name string) error {
-		m, err = input.ReadMatrix(r, name, f.options())
+		m, err = input.ReadMatrix(r, name, opts)
 		return err
 	})
 	return m, err
@@ -59,9 +61,10 @@ func (f recordingFlags) ignoring() (input.Options, func() error) {
 }
 
 // readRecordings reads each list of files and folders. A recording whose name is
-// taken gets its file's before it.
-func (f recordingFlags) readRecordings(c *console, lists ...[]string) ([][]summary.Recording, error) {
+// taken gets its file's before it. checkSize may be nil.
+func (f recordingFlags) readRecordings(c *console, checkSize func(rows, columns int) error, lists ...[]string) ([][]summary.Recording, error) {
 	opts, unmet := f.ignoring()
+	opts.CheckSize = checkSize
 	all := make([][]summary.Recording, len(lists))
 	for n, paths := range lists {
 		files, err := expand(paths)

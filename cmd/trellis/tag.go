@@ -8,7 +8,10 @@ import (
 	"github.com/trellis/trellis/crf/corpus"
 )
 
-const maxNBest = 100000
+const (
+	maxNBest       = 100000
+	maxNBestLabels = 1 << 24 // in all the paths of one sequence
+)
 
 type tagCommand struct {
 	modelFlags
@@ -53,6 +56,10 @@ func (cmd *tagCommand) Run(c *console) error {
 	return cmd.eachSequence(c, cmd.Data, m, func(r *corpus.Reader, seq crf.Sequence) error {
 		if r.Options().Format == corpus.CoNLLU && !cmd.JSON && (cmd.Marginals || n > 0) {
 			return usagef("CoNLL-U has no room for --marginals or --nbest; add --json")
+		}
+		if n > maxNBestLabels/len(seq.Items) {
+			return r.Locate(fmt.Errorf("--nbest %d times this sequence's %d items is over the limit of %d; ask for %d at most",
+				n, len(seq.Items), maxNBestLabels, maxNBestLabels/len(seq.Items)))
 		}
 		result, err := cmd.tag(m, labels, &p, seq, n)
 		if err != nil {
@@ -107,11 +114,16 @@ func (cmd *tagCommand) columns(result tagged, labels []string, n int) [][]string
 		add(func(t int) string { return fmt.Sprintf("%s/%.6f", labels[i], result.Marginals[t][labels[i]]) })
 	}
 	for k := range n {
+		cells := map[string]string{} // a path has few distinct ones
 		add(func(t int) string {
 			if k >= len(result.NBest) {
 				return "_"
 			}
-			return fmt.Sprintf("%s/%.6g", result.NBest[k].Labels[t], result.NBest[k].Probability)
+			label := result.NBest[k].Labels[t]
+			if cells[label] == "" {
+				cells[label] = fmt.Sprintf("%s/%.6g", label, result.NBest[k].Probability)
+			}
+			return cells[label]
 		})
 	}
 	return columns

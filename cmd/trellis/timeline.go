@@ -107,7 +107,7 @@ func plotTimelines(c *console, path string, o *outcome) error {
 	slices.Sort(p.labels)
 	p.labels = slices.Compact(p.labels)
 	height += lineHeight * vg.Length((min(maxLegend, len(p.labels))+legendColumns-1)/legendColumns)
-	return savePicture(path, pageWidth, height, func(canvas draw.Canvas) {
+	return c.savePicture(path, pageWidth, height, func(canvas draw.Canvas) {
 		p.Canvas, p.y = canvas, height-margin
 		p.FillPolygon(color.White, corners(canvas.Rectangle))
 		p.write(margin, "Each recording from its first row to its last; the consensus by steps", faint, 9, pageWidth)

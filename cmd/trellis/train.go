@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -41,7 +40,7 @@ type trainCommand struct {
 	AllTransitions bool `group:"Weights" help:"Give every pair of labels a weight."`
 
 	MaxIterations *int     `group:"Stopping" placeholder:"N" help:"Stop after this many iterations of each objective."`
-	Tolerance     *float64 `group:"Stopping" placeholder:"X" help:"Stop once ten iterations lower the loss by less than this fraction; 1e-5 by default."`
+	Tolerance     *float64 `group:"Stopping" placeholder:"X" help:"Stop once ten iterations lower the loss by less than this fraction; 1e-5 by default. For lbfgs and sgd."`
 	Dev           string   `group:"Stopping" placeholder:"DATA" help:"Stop when accuracy on this data no longer rises, and keep the best model."`
 	Patience      *int     `group:"Stopping" placeholder:"N" help:"Iterations to wait for that rise; 20 by default."`
 
@@ -94,6 +93,7 @@ func (cmd *trainCommand) options(c *console) (opts crf.Options, err error) {
 // load reads the training data, and into opts the development data.
 func (cmd *trainCommand) load(c *console, opts *crf.Options) (data *crf.Dataset, err error) {
 	how, earlier := cmd.dataFlags.options(), opts.Init.Settings()
+	how.Init = opts.Init
 	if how.Field = cmp.Or(how.Field, earlier.Field); how.Format != corpus.CRFsuite {
 		how.Template = earlier.Template
 	}
@@ -132,8 +132,11 @@ func (cmd *trainCommand) Run(c *console) error {
 	if cmd.Patience != nil && cmd.Dev == "" || cmd.Sharpness != nil && cmd.Objective != "accuracy" || cmd.Aggressiveness != nil && algorithms[cmd.Algorithm] < crf.PassiveAggressive {
 		return usagef("--patience goes with --dev, --sharpness with --objective accuracy, and --aggressiveness with pa or arow")
 	}
+	if cmd.Tolerance != nil && algorithms[cmd.Algorithm] > crf.SGD {
+		c.warnf("--algorithm %s ignores --tolerance; it stops at --max-iterations, by --dev, or after a pass with no mistake", cmd.Algorithm)
+	}
 	inputs := []string{cmd.Data, cmd.Template, cmd.Dev}
-	if err := cmp.Or(checkOutput(cmd.Output, inputs...), checkPlot(cmd.Plot, append(inputs, cmd.Output, cmd.Init)...)); err != nil {
+	if err := cmp.Or(c.checkOutput(cmd.Output, inputs...), c.checkPlot(cmd.Plot, append(inputs, cmd.Output, cmd.Init)...)); err != nil {
 		return err
 	}
 	// The heap is a few large arrays without pointers, so collecting often is
@@ -149,24 +152,22 @@ func (cmd *trainCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := c.interruptible()
-	defer stop()
 	var curve []crf.Progress
 	opts.Progress = cmd.progress(c, &curve)
 	report := map[string]any{}
 	if cmd.Folds != 0 {
-		if err := cmd.crossValidate(ctx, c, data, opts, report); err != nil {
+		if err := cmd.crossValidate(c, data, opts, report); err != nil {
 			return err
 		}
 	}
 	if curve = nil; cmd.Output != "" {
-		err = cmd.train(ctx, c, data, opts, report)
+		err = cmd.train(c, data, opts, report)
 	}
 	if err != nil && !errors.Is(err, errInterrupted) {
 		return err
 	}
 	if cmd.Plot != "" {
-		err = cmp.Or(plotCurve(cmd.Plot, curve, cmd.Dev != ""), err)
+		err = cmp.Or(plotCurve(c, cmd.Plot, curve, cmd.Dev != ""), err)
 	}
 	if cmd.JSON {
 		err = cmp.Or(c.json(report), err)
@@ -190,10 +191,16 @@ func (cmd *trainCommand) progress(c *console, curve *[]crf.Progress) func(crf.Pr
 	}
 }
 
-func (cmd *trainCommand) train(ctx context.Context, c *console, data *crf.Dataset, opts crf.Options, report map[string]any) error {
+func (cmd *trainCommand) train(c *console, data *crf.Dataset, opts crf.Options, report map[string]any) error {
+	if err := c.fate.keep(); err != nil {
+		return err
+	}
 	began := time.Now()
-	m, r, trainErr := crf.Train(ctx, data, opts)
+	m, r, trainErr := crf.Train(c.ctx, data, opts)
 	seconds := time.Since(began).Seconds()
+	if m == nil && c.ctx.Err() != nil {
+		return errors.New("interrupted before the first iteration ended; no model was saved")
+	}
 	if m == nil {
 		return trainErr
 	}
@@ -219,8 +226,8 @@ func (cmd *trainCommand) train(ctx context.Context, c *console, data *crf.Datase
 	return nil
 }
 
-func (cmd *trainCommand) crossValidate(ctx context.Context, c *console, data *crf.Dataset, opts crf.Options, report map[string]any) error {
-	scores, err := crf.CrossValidate(ctx, data, cmd.Folds, opts)
+func (cmd *trainCommand) crossValidate(c *console, data *crf.Dataset, opts crf.Options, report map[string]any) error {
+	scores, err := crf.CrossValidate(c.ctx, data, cmd.Folds, opts)
 	if err != nil {
 		return err
 	}

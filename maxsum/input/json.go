@@ -24,17 +24,13 @@ const maxJSON = 1 << 30
 var infinity = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity`)
 
 // readJSON has parse read the one value of a file, and gives its error a line.
-func readJSON(r io.Reader, name string, parse func(*jsonReader) error) error {
-	text, err := textio.Text(r)
-	var data []byte
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(text, maxJSON+1))
+func readJSON(s source, parse func(*jsonReader) error) error {
+	data, err := textio.ReadAll(s.in, s.size, maxJSON)
+	if errors.Is(err, textio.ErrTooLarge) {
+		return textio.Errorf(s.name, 0, "the file is larger than the limit of 1 GiB")
 	}
 	if err != nil {
-		return &textio.Error{File: name, Err: err}
-	}
-	if len(data) > maxJSON {
-		return textio.Errorf(name, 0, "the file is larger than the limit of 1 GiB")
+		return &textio.Error{File: s.name, Err: err}
 	}
 	if bytes.Contains(data, []byte("Infinity")) { // as Python writes it, though it is not JSON
 		data = infinity.ReplaceAllFunc(data, func(match []byte) []byte {
@@ -56,12 +52,14 @@ func readJSON(r io.Reader, name string, parse func(*jsonReader) error) error {
 	}
 	before := data[:min(int(d.InputOffset()), len(data))]
 	line := 1 + max(bytes.Count(before, []byte("\n")), bytes.Count(before, []byte("\r")))
-	return &textio.Error{File: name, Line: line, Err: err}
+	return &textio.Error{File: s.name, Line: line, Err: err}
 }
 
 // A jsonReader goes token by token, so that an error has a line.
 type jsonReader struct {
 	*json.Decoder
+	// In a problem, these are asked as its tables grow.
+	checkCosts, checkProbabilities sizeCheck
 }
 
 var problemKeys = []string{"dissimilarity", "initial", "transition", "lambda", "beta"}
@@ -112,11 +110,11 @@ func (d *jsonReader) value(p *maxsum.Problem, weights map[string]float64, key st
 	}
 	switch key {
 	case "dissimilarity":
-		p.Dissimilarity, err = d.matrix(token, math.Inf(1))
+		p.Dissimilarity, err = d.matrix(token, math.Inf(1), d.checkCosts)
 	case "transition":
-		p.Transition, err = d.matrix(token, 0)
+		p.Transition, err = d.matrix(token, 0, d.checkProbabilities)
 	case "initial":
-		p.Initial, err = d.row([]float64{}, token, 0)
+		p.Initial, err = d.row([]float64{}, token, 0, d.checkProbabilities)
 	default:
 		weights[key], err = number(token, 0)
 	}
@@ -136,7 +134,7 @@ func resembles(key, known string) bool {
 	return max(len(key), len(known)) <= slack && (slack > 1 || key == "" || known == "")
 }
 
-func (d *jsonReader) matrix(opening json.Token, null float64) (*mat.Dense, error) {
+func (d *jsonReader) matrix(opening json.Token, null float64, check sizeCheck) (*mat.Dense, error) {
 	if opening != json.Delim('[') {
 		return nil, errors.New("it must be a list of rows")
 	}
@@ -145,7 +143,7 @@ func (d *jsonReader) matrix(opening json.Token, null float64) (*mat.Dense, error
 	for ; d.More(); rows++ {
 		token, err := d.Token()
 		if _, isList := token.(json.Delim); err == nil && isList {
-			data, err = d.row(data, token, null)
+			data, err = d.row(data, token, null, check)
 		} else if err == nil { // a plain list is one column
 			data = append(data, 0)
 			data[len(data)-1], err = number(token, null)
@@ -158,6 +156,9 @@ func (d *jsonReader) matrix(opening json.Token, null float64) (*mat.Dense, error
 		} else if n != columns {
 			return nil, fmt.Errorf("row %d has %d numbers, but row 0 has %d", rows, n, columns)
 		}
+		if err := check(rows+1, columns); err != nil {
+			return nil, soFar(err)
+		}
 	}
 	if _, err := d.Token(); err != nil {
 		return nil, err
@@ -169,14 +170,19 @@ func (d *jsonReader) matrix(opening json.Token, null float64) (*mat.Dense, error
 }
 
 // row appends a list of numbers to dst.
-func (d *jsonReader) row(dst []float64, opening json.Token, null float64) ([]float64, error) {
+func (d *jsonReader) row(dst []float64, opening json.Token, null float64, check sizeCheck) ([]float64, error) {
 	if opening != json.Delim('[') {
 		return nil, errors.New("it must be a list of numbers")
 	}
-	for {
+	for length := 1; ; length++ {
 		token, err := d.Token()
 		if err != nil || token == json.Delim(']') {
 			return dst, err
+		}
+		if length%(1<<16) == 0 { // a row may be all of the file
+			if err := check(1, length); err != nil {
+				return nil, soFar(err)
+			}
 		}
 		x, err := number(token, null)
 		if err != nil {

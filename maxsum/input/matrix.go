@@ -25,25 +25,34 @@ const (
 	objectKind // JSON
 )
 
-// sniff tells the kind of a file from its first bytes, and returns its contents.
-func sniff(r io.Reader, name string) (*bufio.Reader, kind, error) {
+// A source is a file whose kind is known.
+type source struct {
+	in   *bufio.Reader
+	name string
+	kind kind
+	size int64 // on the disk, or 0 if that is not known
+}
+
+// sniff tells the kind of a file from its first bytes.
+func sniff(r io.Reader, name string) (source, error) {
+	s := source{name: name, size: textio.Size(r)}
 	text, err := textio.Text(r)
 	if err != nil {
-		return nil, 0, &textio.Error{File: name, Err: err}
+		return s, &textio.Error{File: name, Err: err}
 	}
-	in := bufio.NewReader(text)
-	head, _ := in.Peek(in.Size()) // a fault comes again on reading
+	s.in = bufio.NewReader(text)
+	head, _ := s.in.Peek(s.in.Size()) // a fault comes again on reading
 	switch start := bytes.TrimLeft(head, " \t\r\n"); {
 	case bytes.HasPrefix(head, []byte(npyMagic)):
-		return in, npyKind, nil
+		s.kind = npyKind
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return nil, 0, textio.Errorf(name, 0, "this is a zip archive, such as .npz or .xlsx; save the table as .npy or CSV")
+		return s, textio.Errorf(name, 0, "this is a zip archive, such as .npz or .xlsx; save the table as .npy or CSV")
 	case bytes.HasPrefix(start, []byte("[")):
-		return in, listKind, nil
+		s.kind = listKind
 	case bytes.HasPrefix(start, []byte("{")):
-		return in, objectKind, nil
+		s.kind = objectKind
 	}
-	return in, csvKind, nil
+	return s, nil
 }
 
 // ReadProblem reads a problem in JSON, or just its dissimilarities in any form
@@ -55,12 +64,23 @@ func sniff(r io.Reader, name string) (*bufio.Reader, kind, error) {
 // [maxsum.NewProblem]. Other keys are skipped, unless they look like a slip for
 // one of these.
 func ReadProblem(r io.Reader, name string, opts Options) (p maxsum.Problem, err error) {
-	in, kind, err := sniff(r, name)
+	s, err := sniff(r, name)
+	if err != nil {
+		return p, err
+	}
+	checkStates := opts.checkStates
+	if opts.Transpose {
+		check := opts.checkSize
+		opts.CheckSize = func(rows, columns int) error { return check(columns, rows) }
+	}
 	weights := map[string]float64{}
-	if err == nil && kind == objectKind {
-		err = readJSON(in, name, func(d *jsonReader) error { return d.problem(&p, weights) })
-	} else if err == nil {
-		p.Dissimilarity, err = readMatrix(in, kind, name, opts, math.Inf(1))
+	if s.kind == objectKind {
+		err = readJSON(s, func(d *jsonReader) error {
+			d.checkCosts, d.checkProbabilities = opts.checkSize, checkStates
+			return d.problem(&p, weights)
+		})
+	} else {
+		p.Dissimilarity, err = readMatrix(s, opts, math.Inf(1))
 	}
 	if err != nil {
 		return maxsum.Problem{}, err
@@ -84,31 +104,31 @@ func ReadProblem(r io.Reader, name string, opts Options) (p maxsum.Problem, err 
 // ReadMatrix reads a table of numbers from CSV, .npy, or a JSON list of rows. A
 // header and names of rows are skipped. A plain list is one column.
 func ReadMatrix(r io.Reader, name string, opts Options) (*mat.Dense, error) {
-	in, kind, err := sniff(r, name)
+	s, err := sniff(r, name)
 	if err != nil {
 		return nil, err
 	}
-	return readMatrix(in, kind, name, opts, 0)
+	return readMatrix(s, opts, 0)
 }
 
-func readMatrix(in *bufio.Reader, kind kind, name string, opts Options, null float64) (m *mat.Dense, err error) {
-	switch kind {
+func readMatrix(s source, opts Options, null float64) (m *mat.Dense, err error) {
+	switch s.kind {
 	case npyKind:
-		if m, err = readNpy(in); err != nil {
-			return nil, &textio.Error{File: name, Err: err}
+		if m, err = readNpy(s.in, opts); err != nil {
+			return nil, &textio.Error{File: s.name, Err: err}
 		}
 		if k := slices.IndexFunc(m.RawMatrix().Data, math.IsNaN); k >= 0 {
-			return nil, textio.Errorf(name, 0, "row %d, column %d, counting from 0, is NaN", k/m.RawMatrix().Cols, k%m.RawMatrix().Cols)
+			return nil, textio.Errorf(s.name, 0, "row %d, column %d, counting from 0, is NaN", k/m.RawMatrix().Cols, k%m.RawMatrix().Cols)
 		}
 		return m, nil
 	case csvKind:
-		return readCSVMatrix(in, name, opts)
+		return readCSVMatrix(s.in, s.name, opts)
 	default:
-		err = readJSON(in, name, func(d *jsonReader) error {
+		err = readJSON(s, func(d *jsonReader) error {
 			if token, err := d.Token(); err != nil || token != json.Delim('[') {
 				return errors.New("a matrix is a JSON list of rows")
 			}
-			m, err = d.matrix(json.Delim('['), null)
+			m, err = d.matrix(json.Delim('['), null, opts.checkSize)
 			return err
 		})
 		return m, err
@@ -138,6 +158,9 @@ func readCSVMatrix(in io.Reader, name string, opts Options) (*mat.Dense, error) 
 	}
 	var data []float64
 	err = t.each(func(r row) error {
+		if err := t.checkGrowth(r, len(data)/len(columns)+1, len(columns)); err != nil {
+			return err
+		}
 		for _, k := range columns {
 			x, err := t.number(r, k, true)
 			if data = append(data, x); err != nil {

@@ -21,7 +21,6 @@ import (
 const (
 	npyMagic     = "\x93NUMPY"
 	maxNpyHeader = 1 << 16
-	maxNpyCells  = 1 << 28
 )
 
 var (
@@ -57,7 +56,7 @@ func readNpyHeader(in *bufio.Reader) (string, error) {
 }
 
 // readNpy returns the array as a matrix; one of one dimension is a column.
-func readNpy(in *bufio.Reader) (*mat.Dense, error) {
+func readNpy(in *bufio.Reader, opts Options) (*mat.Dense, error) {
 	header, err := readNpyHeader(in)
 	if err != nil {
 		return nil, err
@@ -72,8 +71,11 @@ func readNpy(in *bufio.Reader) (*mat.Dense, error) {
 	if shape[2] != "" {
 		columns, _ = strconv.Atoi(shape[2])
 	}
-	if rows == 0 || columns == 0 || rows > maxNpyCells/columns {
-		return nil, fmt.Errorf("the array is %d×%d, and must have from 1 to %d numbers", rows, columns, maxNpyCells)
+	if rows == 0 || columns == 0 || rows > maxCells/columns {
+		return nil, fmt.Errorf("the array is %d×%d, and must have from 1 to %d numbers", rows, columns, maxCells)
+	}
+	if err := opts.checkSize(rows, columns); err != nil {
+		return nil, err
 	}
 	var data []float64
 	for item := make([]byte, kind[3][0]-'0'); len(data) < rows*columns; {

@@ -32,19 +32,19 @@ var extension = regexp.MustCompile(`(?i)\.(csv|tsv|npy)(\.gz)?$`)
 // columns are features. Without the first, and in .npy or JSON, the file is one
 // recording, named after it.
 func ReadRecordings(r io.Reader, name string, opts Options) ([]summary.Recording, error) {
-	in, kind, err := sniff(r, name)
+	s, err := sniff(r, name)
 	if err != nil {
 		return nil, err
 	}
 	own := extension.ReplaceAllString(filepath.Base(name), "")
-	if kind == csvKind {
-		t, err := openTable(in, name, opts, recordingColumn, labelColumn)
+	if s.kind == csvKind {
+		t, err := openTable(s.in, name, opts, recordingColumn, labelColumn)
 		if err != nil {
 			return nil, err
 		}
 		return t.recordings(own)
 	}
-	frames, err := readMatrix(in, kind, name, opts, math.NaN())
+	frames, err := readMatrix(s, opts, math.NaN())
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 	}
 	var all []summary.Recording
 	var data [][]float64
-	nameAt, labelAt, index, labels := t.kept(recordingColumn), t.kept(labelColumn), map[string]int{}, map[string]string{}
+	nameAt, labelAt, index, labels := t.kept(recordingColumn), t.kept(labelColumn), map[string]int{}, words{}
 	err = t.each(func(r row) error {
 		name := own
 		if nameAt >= 0 {
@@ -101,12 +101,11 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 			n, index[name] = len(all), len(all)
 			all, data = append(all, summary.Recording{Name: name, Features: names}), append(data, nil)
 		}
+		if err := t.checkGrowth(r, len(data[n])/len(columns)+1, len(columns)); err != nil {
+			return err
+		}
 		if labelAt >= 0 {
-			label := r.cells[labelAt]
-			if labels[label] == "" {
-				labels[label] = strings.Clone(label) // a cell would keep its whole line in memory
-			}
-			all[n].Labels = append(all[n].Labels, labels[label])
+			all[n].Labels = append(all[n].Labels, labels.keep(r.cells[labelAt]))
 		}
 		for _, k := range columns {
 			x, err := t.number(r, k, false)
@@ -129,6 +128,18 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 		}
 	}
 	return all, nil
+}
+
+// words keeps one copy of each text. A cell itself would keep its whole line in memory.
+type words map[string]string
+
+func (w words) keep(cell string) string {
+	word, seen := w[cell]
+	if !seen {
+		word = strings.Clone(cell)
+		w[word] = word
+	}
+	return word
 }
 
 // Files returns path, or if that is a folder the CSV and .npy files in it, in
@@ -176,6 +187,7 @@ func ReadSteps(r io.Reader, name, groupBy string, opts Options) ([]Group, error)
 	}
 	var groups []Group
 	groupIndex, index := map[string]int{}, map[[2]string]int{}
+	steps := words{}
 	err = t.each(func(r row) error {
 		key := [2]string{"", r.cells[at[0]]}
 		if groupBy != "" {
@@ -191,10 +203,11 @@ func ReadSteps(r io.Reader, name, groupBy string, opts Options) ([]Group, error)
 		if _, seen := index[key]; !seen {
 			index[key], g.Recordings, g.Steps = len(g.Steps), append(g.Recordings, key[1]), append(g.Steps, nil)
 		}
+		list := &g.Steps[index[key]]
 		if step := r.cells[at[1]]; step != "" {
-			g.Steps[index[key]] = append(g.Steps[index[key]], step)
+			*list = append(*list, steps.keep(step))
 		}
-		return nil
+		return t.checkGrowth(r, len(*list), 1)
 	})
 	if err != nil {
 		return nil, err

@@ -37,6 +37,11 @@ type Options struct {
 	Transpose bool
 	// Ignore, if not nil, is asked by name of each column of recordings or a matrix.
 	Ignore func(column string) bool
+	// CheckSize, if not nil, is given the size of a matrix or a recording as soon
+	// as a header tells it, or else again and again as it grows. Its error ends the
+	// reading. [ReadProblem] gives it steps and states, so it can be the method of
+	// that name of [github.com/trellis/trellis/maxsum.Options].
+	CheckSize func(rows, columns int) error
 }
 
 // The errors for files that could be read in two ways wrap these.

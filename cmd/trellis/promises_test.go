@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/trellis/trellis/internal/testkit"
+)
+
+// contents returns the bytes of some files, one after another.
+func contents(t *testing.T, paths ...string) (all string) {
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		testkit.Must(t, err)
+		all += string(data)
+	}
+	return all
+}
+
+// sparseFile makes a file of the given size, which starts with text and takes no room.
+func sparseFile(t *testing.T, path, text string, size int64) {
+	testkit.Must(t, os.WriteFile(path, []byte(text), 0o644))
+	testkit.Must(t, os.Truncate(path, size))
+}
+
+func TestWhatIsTooLargeIsRefusedWithItsLimit(t *testing.T) {
+	inFolder(t)
+	points, tokens := strings.Repeat("0.5,1\n", 6000), strings.Repeat("Ada\n", 500)
+	runSteps(t,
+		ok("train train.conll -o m"),
+		step{"select - --points --candidates 5000", points, 1, []string{"standard input:3619: ", "over the memory limit", "--memory-limit"}},
+		step{"select - --points --memory-limit 1", points, 1, []string{"6000 steps and 100 states"}},
+		step{"select - --time-limit 1ns --points", points, 1, []string{"the time ran out before any path was found"}},
+		step{"select - --time-limit 1ns", strings.Repeat(strings.Repeat("0.5,", 499)+"1\n", 300), 1, []string{"the time ran out"}},
+		step{"tag m --nbest 100000", "\n" + tokens, 1, []string{"standard input:2: --nbest 100000 times this sequence's 500 items"}},
+		step{"tag m --nbest 100000 --json", "Ada\n", 0, []string{`"nbest"`}},
+	)
+}
+
+func TestAFileOverItsLimitIsRefused(t *testing.T) {
+	testkit.Slow(t)
+	inFolder(t)
+	sparseFile(t, "large.json", "[[", 1<<30+1)
+	sparseFile(t, "large", "\x89Trellis", 1<<31)
+	runSteps(t,
+		step{"select large.json", "", 1, []string{"large.json: the file is larger than the limit of 1 GiB"}},
+		step{"tag large", "", 1, []string{"larger than the limit of 2 GiB"}},
+	)
+}
+
+func TestAtMostHoldsWhereTrellisChoseTheStates(t *testing.T) {
+	inFolder(t)
+	runSteps(t,
+		ok("summarize folder --states 13 --json", `"name":"b"`),
+		ok("select folder/a.csv --points --candidates 2 --states 3 --json", `"states":[1,4]`),
+		step{"select folder/a.csv --points --states 7", "", 1, []string{"7 are asked for, and there are 6"}},
+	)
+}
+
+func TestTwoOutputsCannotShareAFile(t *testing.T) {
+	inFolder(t)
+	absolute, err := filepath.Abs("n.svg")
+	testkit.Must(t, err)
+	for _, args := range [][]string{
+		{"train", "train.conll", "-o", "n.svg", "--plot", absolute},
+		{"summarize", "frames.csv", "--save", absolute, "--plot", "folder/../n.svg"},
+	} {
+		var said strings.Builder
+		if status := run(t.Context(), args, nil, &said, &said); status != 2 || !strings.Contains(said.String(), "would replace") {
+			t.Errorf("%v: status %d, with %q", args, status, &said)
+		}
+	}
+}
+
+func TestAnyLabelGivesAValidSVG(t *testing.T) {
+	inFolder(t)
+	frames := "label,x\n" + strings.Repeat("a\uffff,0\n", 5) + strings.Repeat("b\ufffe\x01\xff,9\n", 5)
+	runSteps(t, step{"summarize - --plot p.svg", frames, 0, nil})
+	var parsed struct {
+		Text []string `xml:"g>text"`
+	}
+	testkit.Must(t, xml.Unmarshal([]byte(contents(t, "p.svg")), &parsed))
+	if text := strings.Join(parsed.Text, "|"); !strings.Contains(text, `a\uffff|b\ufffe\x01\xff`) {
+		t.Errorf("the picture's text is %s", text)
+	}
+}
+
+func TestAToleranceThatIsIgnoredGetsAWarning(t *testing.T) {
+	inFolder(t)
+	runSteps(t, ok("train train.conll -o m --algorithm perceptron --tolerance 0.1", "warning: --algorithm perceptron ignores --tolerance"))
+}

@@ -1,40 +1,52 @@
-# Tests on real processors of both kinds. The checks that need the public data
-# sets, python-crfsuite or qemu are in .ci/run.
+# Tests on real processors of both kinds, on three systems, and with the oldest Go
+# that go.mod allows. The checks that need the public data sets, python-crfsuite
+# or qemu are in .ci/run.
 name: test
 on:
   push:
     branches: [main]
+    tags: ["v*"]
   pull_request:
 permissions:
   contents: read
+defaults:
+  run:
+    shell: bash
+env:
+  GOTOOLCHAIN: local
 jobs:
   test:
     strategy:
       fail-fast: false
       matrix:
         include:
-          - runner: ubuntu-24.04
-          - runner: ubuntu-24.04-arm
-            expect: neon
+          - { runner: ubuntu-24.04, go: stable }
+          - { runner: ubuntu-24.04, go: "1.25" }
+          - { runner: ubuntu-24.04-arm, go: stable, expect: neon }
+          - { runner: macos-latest, go: stable, expect: neon }
+          - { runner: windows-latest, go: stable }
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # .ci/install makes a version from the history
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
-          go-version: stable
+          go-version: ${{ matrix.go }}
       - run: go run ./cmd/trellis info
       - run: go test ./...
         env:
           TRELLIS_TEST_EXPECT_KERNELS: ${{ matrix.expect }}
       - run: go test -race -short ./...
       - run: go test -tags purego -short ./...
-      - run: go -C asm test ./...
-      - run: .ci/install
+      - name: Test the generator, which needs a newer Go than the library
+        if: runner.os == 'Linux' && matrix.go == 'stable'
+        run: go -C asm test ./...
+      - name: Install as a user would
+        if: runner.os == 'Linux'
+        run: .ci/install
       - name: Benchmark NEON against the portable code
         if: matrix.expect == 'neon'
-        shell: bash
         run: |
           echo '```' >> "$GITHUB_STEP_SUMMARY"
           go test -run '^$' -bench . -benchtime 200ms . | tee -a "$GITHUB_STEP_SUMMARY"

@@ -39,7 +39,7 @@ func TestFloat32KeepsItsStatedErrors(t *testing.T) {
 		perPosition float64
 	}{
 		{"any move", func(int, int) float64 { return rng.NormFloat64() }, 0},
-		{"sticky", func(i, j int) float64 { return -10 * float64(min(1, (i-j)*(i-j))) }, 3e-7},
+		{"sticky", func(i, j int) float64 { return -20 * float64(min(1, (i-j)*(i-j))) }, 3e-7},
 		{"left to right", func(i, j int) float64 {
 			if j != i && j != i+1 {
 				return never

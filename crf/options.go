@@ -55,7 +55,8 @@ type Options struct {
 	// for SGD, and otherwise 100.
 	MaxIterations int
 	// Tolerance ends LBFGS and SGD once ten iterations lower the loss by less
-	// than this fraction. The default is 1e-5, and for SGD 1e-6.
+	// than this fraction. The default is 1e-5, and for SGD 1e-6. The other
+	// algorithms ignore it.
 	Tolerance float64
 	// Development, if not nil, is tagged after each iteration. Training stops
 	// once its accuracy hasn't risen for Patience iterations, 20 by default, and

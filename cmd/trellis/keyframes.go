@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -22,13 +23,14 @@ func (cmd *selectCommand) readPoints(c *console, t *task, opts maxsum.Options) (
 	}
 	checkFrames := func(frames int) error { return opts.CheckSize(frames, t.how.Candidates(frames)) }
 	checkSoFar := func(rows, columns int) error {
-		switch {
-		case cmd.Candidates == nil: // more frames would get fewer candidates, and might fit
-			return nil
-		case cmd.Transpose:
-			return checkFrames(columns)
+		frames := rows
+		if cmd.Transpose {
+			frames = columns
 		}
-		return checkFrames(rows)
+		if t.how.Candidates(frames) > t.how.Candidates(math.MaxInt) {
+			return nil // more frames would get fewer candidates, and might fit
+		}
+		return checkFrames(frames)
 	}
 	read, err := cmd.readRecordings(c, checkSoFar, []string{cmd.Input})
 	if err != nil {

@@ -1,4 +1,5 @@
 // Package atomicfile replaces a file whole or not at all, and harms no other.
+// That rests on renaming, which only Unix promises to do atomically.
 package atomicfile
 
 import (

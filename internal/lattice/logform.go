@@ -67,7 +67,7 @@ func (p *Posterior[F]) logMarginals() (last float64, err error) {
 		var sum F
 		for t := range top {
 			sum = normalise(s.Row(x, t))
-			if !(sum > 0) {
+			if feasible := sum > 0; !feasible {
 				return ErrInfeasible
 			}
 		}

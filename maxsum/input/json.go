@@ -114,7 +114,9 @@ func (d *jsonReader) value(p *maxsum.Problem, weights map[string]float64, key st
 	case "transition":
 		p.Transition, err = d.matrix(token, 0, d.checkProbabilities)
 	case "initial":
-		p.Initial, err = d.row([]float64{}, token, 0, d.checkProbabilities)
+		var initial pile[float64]
+		err = d.row(&initial, token, 0, d.checkProbabilities)
+		p.Initial = append([]float64{}, initial.take()...) // nil would mean uniform
 	default:
 		weights[key], err = number(token, 0)
 	}
@@ -138,20 +140,13 @@ func (d *jsonReader) matrix(opening json.Token, null float64, check sizeCheck) (
 	if opening != json.Delim('[') {
 		return nil, errors.New("it must be a list of rows")
 	}
-	var data []float64
+	var data pile[float64]
 	rows, columns := 0, 0
 	for ; d.More(); rows++ {
-		token, err := d.Token()
-		if _, isList := token.(json.Delim); err == nil && isList {
-			data, err = d.row(data, token, null, check)
-		} else if err == nil { // a plain list is one column
-			data = append(data, 0)
-			data[len(data)-1], err = number(token, null)
-		}
-		if err != nil {
+		if err := d.matrixRow(&data, null, check); err != nil {
 			return nil, fmt.Errorf("row %d: %w", rows, err)
 		}
-		if n := len(data) - rows*columns; rows == 0 {
+		if n := data.len() - rows*columns; rows == 0 {
 			columns = n
 		} else if n != columns {
 			return nil, fmt.Errorf("row %d has %d numbers, but row 0 has %d", rows, n, columns)
@@ -163,32 +158,46 @@ func (d *jsonReader) matrix(opening json.Token, null float64, check sizeCheck) (
 	if _, err := d.Token(); err != nil {
 		return nil, err
 	}
-	if len(data) == 0 {
+	if data.len() == 0 {
 		return nil, errors.New("it is empty")
 	}
-	return mat.NewDense(rows, columns, data), nil
+	return mat.NewDense(rows, columns, data.take()), nil
 }
 
-// row appends a list of numbers to dst.
-func (d *jsonReader) row(dst []float64, opening json.Token, null float64, check sizeCheck) ([]float64, error) {
+// matrixRow adds a list of numbers to dst, or a lone one: a plain list is one column.
+func (d *jsonReader) matrixRow(dst *pile[float64], null float64, check sizeCheck) error {
+	token, err := d.Token()
+	if err != nil {
+		return err
+	}
+	if _, isList := token.(json.Delim); isList {
+		return d.row(dst, token, null, check)
+	}
+	x, err := number(token, null)
+	dst.add(x)
+	return err
+}
+
+// row adds a list of numbers to dst.
+func (d *jsonReader) row(dst *pile[float64], opening json.Token, null float64, check sizeCheck) error {
 	if opening != json.Delim('[') {
-		return nil, errors.New("it must be a list of numbers")
+		return errors.New("it must be a list of numbers")
 	}
 	for length := 1; ; length++ {
 		token, err := d.Token()
 		if err != nil || token == json.Delim(']') {
-			return dst, err
+			return err
 		}
 		if length%(1<<16) == 0 { // a row may be all of the file
 			if err := check(1, length); err != nil {
-				return nil, soFar(err)
+				return soFar(err)
 			}
 		}
 		x, err := number(token, null)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		dst = append(dst, x)
+		dst.add(x)
 	}
 }
 

@@ -1,11 +1,15 @@
 package input_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis/trellis/internal/testkit"
 	"github.com/trellis/trellis/maxsum"
@@ -47,4 +51,28 @@ func TestAnEndlessRecordingIsRefusedAtItsLimit(t *testing.T) {
 	testkit.Slow(t)
 	_, err := input.ReadRecordings(io.MultiReader(strings.NewReader("x\n"), testkit.Endless("1\n")), "f", input.Options{})
 	testkit.Refused(t, err, "f:16777218: one sequence is over the limit of 16777216 rows")
+}
+
+// The readers gather numbers in pieces, of which these tables fill several.
+func TestALongTableKeepsItsOrder(t *testing.T) {
+	const rows = 70_000
+	var csv, list strings.Builder
+	npy := []byte(npyHeader(rows, 2))
+	for k := range rows {
+		fmt.Fprintf(&csv, "%d.5,%d\n", k, -k)
+		fmt.Fprintf(&list, ",[%d.5,%d]", k, -k)
+		npy = binary.LittleEndian.AppendUint64(npy, math.Float64bits(float64(k)+0.5))
+		npy = binary.LittleEndian.AppendUint64(npy, math.Float64bits(float64(-k)))
+	}
+	want := mat.NewDense(rows, 2, nil)
+	want.Apply(func(k, column int, _ float64) float64 { return []float64{float64(k) + 0.5, float64(-k)}[column] }, want)
+	for _, text := range []string{csv.String(), "[" + list.String()[1:] + "]", string(npy)} {
+		m, err := input.ReadMatrix(strings.NewReader(text), "f", input.Options{})
+		testkit.Must(t, err)
+		recordings, err := input.ReadRecordings(strings.NewReader(text), "f", input.Options{})
+		testkit.Must(t, err)
+		if !mat.Equal(m, want) || !mat.Equal(recordings[0].Frames, want) {
+			t.Errorf("%.10q is misread", text)
+		}
+	}
 }

@@ -156,23 +156,25 @@ func readCSVMatrix(in io.Reader, name string, opts Options) (*mat.Dense, error) 
 	if len(columns) == 0 {
 		return nil, t.errorf(t.header, "no column is left")
 	}
-	var data []float64
+	var data pile[float64]
 	err = t.each(func(r row) error {
-		if err := t.checkGrowth(r, len(data)/len(columns)+1, len(columns)); err != nil {
+		if err := t.checkGrowth(r, data.len()/len(columns)+1, len(columns)); err != nil {
 			return err
 		}
 		for _, k := range columns {
 			x, err := t.number(r, k, true)
-			if data = append(data, x); err != nil {
+			if err != nil {
 				return err
 			}
+			data.add(x)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return mat.NewDense(len(data)/len(columns), len(columns), data), nil
+	rows := data.len() / len(columns)
+	return mat.NewDense(rows, len(columns), data.take()), nil
 }
 
 // ErrRecordings is wrapped by the error for recordings where a matrix was due.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -77,15 +78,20 @@ func readNpy(in *bufio.Reader, opts Options) (*mat.Dense, error) {
 	if err := opts.checkSize(rows, columns); err != nil {
 		return nil, err
 	}
-	var data []float64
-	for item := make([]byte, kind[3][0]-'0'); len(data) < rows*columns; {
-		if _, err := io.ReadFull(in, item); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	size := int(kind[3][0] - '0')
+	var numbers pile[float64]
+	for buffer := make([]byte, 4096*size); numbers.len() < rows*columns; {
+		block := buffer[:size*min(4096, rows*columns-numbers.len())]
+		if _, err := io.ReadFull(in, block); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, errNpyCut
 		} else if err != nil {
 			return nil, err
 		}
-		data = append(data, npyValue(item, kind[2][0], kind[1] == ">"))
+		for item := range slices.Chunk(block, size) {
+			numbers.add(npyValue(item, kind[2][0], kind[1] == ">"))
+		}
 	}
+	data := numbers.take()
 	if _, err := in.ReadByte(); err == nil {
 		return nil, errors.New("the .npy file goes on after its array")
 	} else if !errors.Is(err, io.EOF) {

@@ -87,7 +87,8 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 		return nil, err
 	}
 	var all []summary.Recording
-	var data [][]float64
+	var data []pile[float64]
+	var labelsOf []pile[string]
 	nameAt, labelAt, index, labels := t.kept(recordingColumn), t.kept(labelColumn), map[string]int{}, words{}
 	err = t.each(func(r row) error {
 		name := own
@@ -99,13 +100,15 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 		n, seen := index[name]
 		if !seen {
 			n, index[name] = len(all), len(all)
-			all, data = append(all, summary.Recording{Name: name, Features: names}), append(data, nil)
+			all = append(all, summary.Recording{Name: name, Features: names})
+			data = append(data, pile[float64]{})
+			labelsOf = append(labelsOf, pile[string]{})
 		}
-		if err := t.checkGrowth(r, len(data[n])/len(columns)+1, len(columns)); err != nil {
+		if err := t.checkGrowth(r, data[n].len()/len(columns)+1, len(columns)); err != nil {
 			return err
 		}
 		if labelAt >= 0 {
-			all[n].Labels = append(all[n].Labels, labels.keep(r.cells[labelAt]))
+			labelsOf[n].add(labels.keep(r.cells[labelAt]))
 		}
 		for _, k := range columns {
 			x, err := t.number(r, k, false)
@@ -114,7 +117,7 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 			} else if err != nil {
 				return err
 			}
-			data[n] = append(data[n], x)
+			data[n].add(x)
 		}
 		return nil
 	})
@@ -122,7 +125,9 @@ func (t *table) recordings(own string) ([]summary.Recording, error) {
 		return nil, err
 	}
 	for n := range all {
-		all[n].Frames = mat.NewDense(len(data[n])/len(columns), len(columns), data[n])
+		rows := data[n].len() / len(columns)
+		all[n].Frames = mat.NewDense(rows, len(columns), data[n].take())
+		all[n].Labels = labelsOf[n].take()
 		if !slices.ContainsFunc(all[n].Labels, func(label string) bool { return label != "" }) {
 			all[n].Labels = nil
 		}
@@ -186,8 +191,8 @@ func ReadSteps(r io.Reader, name, groupBy string, opts Options) ([]Group, error)
 		}
 	}
 	var groups []Group
-	groupIndex, index := map[string]int{}, map[[2]string]int{}
-	steps := words{}
+	groupIndex := map[string]int{}
+	steps, lists := words{}, map[[2]string]*pile[string]{}
 	err = t.each(func(r row) error {
 		key := [2]string{"", r.cells[at[0]]}
 		if groupBy != "" {
@@ -200,17 +205,25 @@ func ReadSteps(r io.Reader, name, groupBy string, opts Options) ([]Group, error)
 			groupIndex[key[0]], groups = len(groups), append(groups, Group{Name: key[0]})
 		}
 		g := &groups[groupIndex[key[0]]]
-		if _, seen := index[key]; !seen {
-			index[key], g.Recordings, g.Steps = len(g.Steps), append(g.Recordings, key[1]), append(g.Steps, nil)
+		list := lists[key]
+		if list == nil {
+			list = new(pile[string])
+			lists[key] = list
+			g.Recordings = append(g.Recordings, key[1])
 		}
-		list := &g.Steps[index[key]]
 		if step := r.cells[at[1]]; step != "" {
-			*list = append(*list, steps.keep(step))
+			list.add(steps.keep(step))
 		}
-		return t.checkGrowth(r, len(*list), 1)
+		return t.checkGrowth(r, list.len(), 1)
 	})
 	if err != nil {
 		return nil, err
+	}
+	for n := range groups {
+		g := &groups[n]
+		for _, recording := range g.Recordings {
+			g.Steps = append(g.Steps, lists[[2]string{g.Name, recording}].take())
+		}
 	}
 	return groups, nil
 }

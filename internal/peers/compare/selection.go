@@ -75,5 +75,5 @@ func (s *session) selection() {
 	path := filepath.Join(s.dir, "large.json")
 	check(os.WriteFile(path, must(json.Marshal(map[string]any{"dissimilarity": lists(p.Dissimilarity), "transition": lists(p.Transition)})), 0o600))
 	r := s.command("", 1, "select", path)
-	note("`select` at M = 200, T = 5,000", "%s, a gap of %.1f%%, %.0f MB", duration(r.wall), 100*(1-r.LowerBound/r.Cost), r.megabytes)
+	note("`select` at M = 200, T = 5,000", "%s, a gap of %.2f%%, %.0f MB", duration(r.wall), 100*(1-r.LowerBound/r.Cost), r.megabytes)
 }

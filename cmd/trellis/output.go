@@ -21,13 +21,12 @@ func (c *console) checkOutput(path string, others ...string) error {
 	case "-":
 		return usagef("this output needs a file's name, not -")
 	}
-	target, _ := os.Stat(path) // nil if it isn't there, or for a reason that Check gives
+	target, inPlace := atomicfile.Target(path)
 	for _, other := range others {
 		if other == "-" && isFile(c.in, target) || other != "-" && atomicfile.Same(path, other) {
 			return usagef("writing %s would replace another of this command's files", path)
 		}
 	}
-	inPlace := atomicfile.IsDescriptor(path)
 	if !inPlace && (isFile(c.stdout, target) || isFile(c.log, target)) {
 		return usagef("writing %s would replace the file that this command prints to", path)
 	}

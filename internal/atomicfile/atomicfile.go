@@ -111,6 +111,22 @@ func begin(path string) (*Draft, *os.File, error) {
 	return d, f, err
 }
 
+// openDescriptor returns a file that writes on from where the descriptor stands.
+func openDescriptor(path string) (*os.File, error) {
+	f, err := duplicate(path)
+	if err != nil {
+		return nil, err
+	}
+	if f == nil {
+		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	if _, err := f.Write(nil); err != nil { // it is open only for reading
+		_ = f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
 // mayReplace returns the reason, if the file at p is not this user's to replace.
 // Renaming asks only the folder's permission, so the file's is checked here.
 func mayReplace(p place) error {

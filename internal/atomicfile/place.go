@@ -52,6 +52,11 @@ func locate(path string) (place, error) {
 	switch {
 	case descriptorFolder.MatchString(filepath.Dir(path)):
 		p.kind = descriptor
+		// On some systems its name doesn't tell which file is behind it.
+		if f, _ := duplicate(path); f != nil {
+			defer f.Close()
+			p.info, _ = f.Stat()
+		}
 	case info == nil || info.Mode().IsRegular():
 		p.kind = file
 	case info.Mode()&fs.ModeNamedPipe != 0:
@@ -105,11 +110,12 @@ func Same(a, b string) bool {
 	return a == b || ignoresCase && strings.EqualFold(a, b)
 }
 
-// IsDescriptor reports whether path names a file that is already open, as
-// /dev/stdout does.
-func IsDescriptor(path string) bool {
+// Target describes the file that writing to path would change, or returns nil if
+// there is none. It also reports whether path names one that is already open, as
+// /dev/stdout does, and so would be added to and not replaced.
+func Target(path string) (info fs.FileInfo, open bool) {
 	p, err := locate(path)
-	return err == nil && p.kind == descriptor
+	return p.info, err == nil && p.kind == descriptor
 }
 
 // HasFolder reports whether path is one that another file could be put beside,

@@ -13,6 +13,4 @@ func checkSticky(place) error { return nil }
 
 func keepOwner(*os.File, fs.FileInfo) {}
 
-func openDescriptor(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-}
+func duplicate(string) (*os.File, error) { return nil, nil }

@@ -40,27 +40,24 @@ func keepOwner(f *os.File, old fs.FileInfo) {
 	}
 }
 
-// openDescriptor returns a file that writes on from where the descriptor stands.
-func openDescriptor(path string) (*os.File, error) {
-	dir, name := filepath.Split(path)
+// duplicate returns a copy of the descriptor at path, or nil if that is another
+// process's. Opening it by name would give a position of its own, and what came
+// through the descriptor later would overwrite what was written.
+func duplicate(path string) (*os.File, error) {
 	ours, _ := filepath.EvalSymlinks("/dev/fd")
-	number, err := strconv.Atoi(name)
-	if err != nil || filepath.Clean(dir) != ours {
-		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if filepath.Dir(path) != ours {
+		return nil, nil
 	}
-	// Opening it by name would give a position of its own, and what came through
-	// the descriptor later would overwrite this.
+	number, err := strconv.Atoi(filepath.Base(path))
+	if err != nil {
+		return nil, fs.ErrNotExist
+	}
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	duplicate, err := syscall.Dup(number)
+	number, err = syscall.Dup(number)
 	if err != nil {
 		return nil, err
 	}
-	syscall.CloseOnExec(duplicate)
-	f := os.NewFile(uintptr(duplicate), path)
-	if _, err := f.Write(nil); err != nil { // it is open only for reading
-		_ = f.Close()
-		return nil, err
-	}
-	return f, nil
+	syscall.CloseOnExec(number)
+	return os.NewFile(uintptr(number), path), nil
 }

@@ -38,7 +38,7 @@ func fromCRFsuite(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, container.Damaged("%v", err)
 	}
-	m.exactNames = true
+	m.exactNames = slices.ContainsFunc(file.Attributes, hasOuterSpace)
 	return m, nil
 }
 

@@ -24,7 +24,8 @@ type Dataset struct {
 	ends    []int // of each sequence
 	weights []float64
 	dims    int
-	columns int // that all items have, or 0
+	columns int  // that all items have, or 0
+	spaced  bool // some attribute's name has a space around it
 }
 
 // NewDataset returns an empty dataset that applies the template, if not nil, to
@@ -38,6 +39,9 @@ func (d *Dataset) Len() int {
 	}
 	return len(d.ends)
 }
+
+// Trims reports what [Model.Trims] will, for a model that is trained on d alone.
+func (d *Dataset) Trims(name string) bool { return d != nil && !d.spaced && hasOuterSpace(name) }
 
 // span returns the items of sequence k.
 func (d *Dataset) span(k int) (lo, hi int) {
@@ -71,6 +75,7 @@ func (d *Dataset) insert(ctx context.Context, seq Sequence) error {
 			if full = full || len(name) > dict.MaxBytes-d.attributes.Bytes(); full {
 				return -1
 			}
+			d.spaced = d.spaced || hasOuterSpace(name)
 			return d.attributes.Add(name)
 		})
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trellis/trellis/internal/atomicfile"
 	"github.com/trellis/trellis/internal/container"
@@ -35,6 +36,9 @@ func (m *Model) saveWithTemplate(path string) error {
 	templatePath, text := path+".template", m.settings.Template.String()
 	file, err := m.asCRFsuite()
 	if err != nil {
+		return err
+	}
+	if err := checkLinkedPair(path, text); err != nil {
 		return err
 	}
 	old, err := readNeighbour(templatePath)
@@ -117,9 +121,12 @@ func parseTemplate(text string) *Template {
 	return t
 }
 
-// writtenWith reports whether an earlier Save wrote this template with the model at path.
+// writtenWith reports whether an earlier Save wrote the model at path together
+// with the template beside it, whose text is given.
 func writtenWith(path, template string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	modelInfo, modelErr := os.Stat(path)
+	templateInfo, templateErr := os.Stat(path + ".template")
+	if modelErr != nil || templateErr != nil || !modelInfo.Mode().IsRegular() {
 		return false
 	}
 	file, err := container.Open(path, func(r io.Reader) (*crfsuite.Model, error) {
@@ -133,19 +140,42 @@ func writtenWith(path, template string) bool {
 	if file.Stamp != 0 {
 		return file.Stamp == stampOf(template)
 	}
-	// Not every release stamps. An unstamped pair is known by a template that is
-	// laid out as Save writes it, and from which all of the model's attributes come.
+	// The first release wrote no stamp. Its pairs are known by a template that is no
+	// newer than the model, is laid out as Save writes it, and fits the attributes.
+	const clockGrain = 2 * time.Second
 	t := parseTemplate(template)
-	return t != nil && t.String() == template && len(file.Attributes) > 0 &&
-		!slices.ContainsFunc(file.Attributes, func(name string) bool { return !t.couldGive(name) })
+	edited := templateInfo.ModTime().After(modelInfo.ModTime().Add(clockGrain))
+	return !edited && t != nil && t.String() == template && t.fits(file.Attributes)
 }
 
-// couldGive reports whether a name starts as the attributes of one of the U lines do.
-func (t *Template) couldGive(name string) bool {
-	return slices.ContainsFunc(t.state, func(p pattern) bool {
-		if len(p.macros) == 0 {
-			return name == p.rest
+// fits reports whether each of the names could come from one of the U lines, and
+// each of those lines could give one of the names.
+func (t *Template) fits(names []string) bool {
+	used := make([]bool, len(t.state))
+	for _, name := range names {
+		found := false
+		for k, p := range t.state {
+			if len(p.macros) == 0 && name == p.rest || len(p.macros) > 0 && strings.HasPrefix(name, p.macros[0].before) {
+				found, used[k] = true, true
+			}
 		}
-		return strings.HasPrefix(name, p.macros[0].before)
-	})
+		if !found {
+			return false
+		}
+	}
+	return len(names) > 0 && !slices.Contains(used, false)
+}
+
+// checkLinkedPair returns an error if path is a link to the model of another
+// pair, which would be left beside a template that is no longer its own.
+func checkLinkedPair(path, text string) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil || atomicfile.Same(target+".template", path+".template") {
+		return nil //nolint:nilerr // no model is there yet
+	}
+	old, err := readNeighbour(target + ".template")
+	if err == nil && old != text && writtenWith(target, old) {
+		return fmt.Errorf("cannot write %s: it is a link to %s, which has its own template beside it; give that name", path, target)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/internal/testkit"
@@ -72,6 +73,15 @@ func TestExportNeverReplacesTheUsersFile(t *testing.T) {
 			must(t, m.Save("ner", crf.CRFsuiteFormat))
 			writeFile(t, "ner.template", firstTemplate+"# my note\n")
 		},
+		"an unstamped pair, with a line added": func(m *crf.Model) {
+			writeFile(t, "ner", string(marshal(t, m, crf.CRFsuiteFormat)))
+			writeFile(t, "ner.template", firstTemplate+"U9:%x[3,0]\n")
+		},
+		"an unstamped pair, edited later": func(m *crf.Model) {
+			writeFile(t, "ner", string(marshal(t, m, crf.CRFsuiteFormat)))
+			must(t, os.Chtimes("ner", time.Time{}, time.Now().Add(-time.Minute)))
+			writeFile(t, "ner.template", firstTemplate+"# my note\n")
+		},
 		"the one that an earlier export found and left": func(m *crf.Model) {
 			writeFile(t, "ner.template", firstTemplate)
 			must(t, m.Save("ner", crf.CRFsuiteFormat))
@@ -94,6 +104,24 @@ func TestExportLeavesTheUsersCopyOfTheTemplateAsItIs(t *testing.T) {
 	must(t, first.Save("ner", crf.CRFsuiteFormat))
 	if files := folder(t); files["ner.template"] != theirs || files["ner"] == "" {
 		t.Errorf("the template is now %q", files["ner.template"])
+	}
+}
+
+func TestExportThroughALinkNeverSplitsAPair(t *testing.T) {
+	first, second := twoModels(t)
+	must(t, first.Save("ner", crf.CRFsuiteFormat))
+	if err := os.Symlink("ner", "current"); err != nil {
+		t.Skip("this system makes no links:", err)
+	}
+	before := folder(t)
+	testkit.Refused(t, second.Save("current", crf.CRFsuiteFormat), "it is a link to ner")
+	if !maps.Equal(folder(t), before) {
+		t.Error("the files changed")
+	}
+	must(t, os.Symlink("ner.template", "current.template"))
+	must(t, second.Save("current", crf.CRFsuiteFormat))
+	if got := folder(t)["ner.template"]; got != secondTemplate {
+		t.Errorf("with both linked, the template is %q", got)
 	}
 }
 

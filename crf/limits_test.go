@@ -59,7 +59,7 @@ func TestWorkThatIsStoppedAnywhereGivesTheContextsError(t *testing.T) {
 		for looks := 0; ; looks += 1 + looks/4 {
 			ctx := testkit.EndsAfter(t, looks)
 			err := job(ctx)
-			if err == nil && looks > 8 {
+			if err == nil && !testkit.HasEnded(ctx) {
 				break
 			}
 			if !errors.Is(err, context.Canceled) {

@@ -102,10 +102,10 @@ func (m *Model) Settings() Settings {
 // Trims reports whether a name from a data file must lose the spaces around it
 // to mean what it did to this model in training.
 //
-// To a model from CRFsuite, or one trained on any name with such spaces, they are
-// part of the name. Other models have seen only trimmed names, so they want any
-// that they don't know trimmed too. The corpus package asks this; [Model.Tag]
-// takes names as they are.
+// To a model that was trained on any name with such spaces, they are part of the
+// name. Other models may have been trained on names that a reader had trimmed, so
+// they want any that they don't know trimmed too. The corpus package asks this;
+// [Model.Tag] takes names as they are.
 func (m *Model) Trims(name string) bool {
 	return !m.empty() && !m.exactNames && hasOuterSpace(name) && m.attributes.Find(name) < 0
 }

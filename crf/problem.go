@@ -140,12 +140,7 @@ func (p *Problem) exactNames() bool {
 	if p.opts.Init != nil {
 		return p.opts.Init.exactNames
 	}
-	for id := range p.data.attributes.Len() {
-		if hasOuterSpace(p.data.attributes.Name(id)) {
-			return true
-		}
-	}
-	return false
+	return p.data.spaced
 }
 
 // Loss returns the loss of the sequences from up to to, without any penalty,

@@ -17,7 +17,7 @@ func suiteReader(t *testing.T, text string, opts corpus.Options) *corpus.Reader 
 }
 
 func trainOnText(t *testing.T, text string, earlier *crf.Model) *crf.Model {
-	data, err := suiteReader(t, text, corpus.Options{Init: earlier}).Dataset()
+	data, err := suiteReader(t, text, corpus.Options{Match: earlier}).Dataset()
 	must(t, err)
 	m, _ := train(t, data, crf.Options{Init: earlier})
 	return m
@@ -58,6 +58,13 @@ func TestSpacesArePartOfAnAttributesName(t *testing.T) {
 		if got := tagFields(t, m, "w", "w ", " w", " :1", "w :2 ", " w ", "w  "); got != "ABCDBOO" {
 			t.Errorf("%s: got %s", name, got)
 		}
+	}
+}
+
+func TestAnExportOfTrimmedNamesGoesOnMatchingThem(t *testing.T) {
+	m := reopen(t, trainOnText(t, "O\to\n\nA\ta\n", nil), crf.CRFsuiteFormat)
+	if got := tagFields(t, m, "a", "a ", "b "); got != "AAO" {
+		t.Errorf("got %s", got)
 	}
 }
 

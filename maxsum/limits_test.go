@@ -3,6 +3,7 @@ package maxsum_test
 import (
 	"context"
 	"errors"
+	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -36,16 +37,25 @@ func TestAContextThatEndsInTheFirstPassGivesNoAssignment(t *testing.T) {
 }
 
 func TestASearchThatIsStoppedAnywhereClaimsNothingFalse(t *testing.T) {
-	p := irregular(20, 8)
-	p.MaxStates = 3
-	optimum := bySubsets(p)
-	for looks := range testkit.Seeds(1000) {
-		r, err := maxsum.Solve(testkit.EndsAfter(t, looks), p, maxsum.Options{})
-		if err != nil && !errors.Is(err, context.Canceled) {
-			t.Fatalf("after %d looks: %v", looks, err)
-		}
-		if r.Assignment != nil {
-			checkResult(t, p, r, optimum)
+	for seed := range testkit.Seeds(200) {
+		p := tiny(seed)
+		_, states := p.Dissimilarity.Dims()
+		p.MaxStates = 1 + seed%states
+		optimum := enumerate(p, p.MaxStates)
+		for looks, stopped := 0, true; stopped; looks++ {
+			ctx := testkit.EndsAfter(t, looks)
+			r, err := maxsum.Solve(ctx, p, maxsum.Options{})
+			stopped = testkit.HasEnded(ctx)
+			rightlyInfeasible := errors.Is(err, maxsum.ErrInfeasible) && math.IsInf(optimum, 1)
+			if err != nil && !errors.Is(err, context.Canceled) && !rightlyInfeasible {
+				t.Errorf("got %v", err)
+			}
+			if r.Assignment != nil {
+				checkResult(t, p, r, optimum)
+			}
+			if t.Failed() {
+				t.Fatalf("seed %d, after %d looks", seed, looks)
+			}
 		}
 	}
 }

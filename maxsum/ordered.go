@@ -77,7 +77,7 @@ func (v *orderedViterbi) decode(ctx context.Context, path []int, m *orderedMoves
 		path[t] = state
 		before := row(v.reached, t-1)
 		if before[state]-m.stay[state] >= v.jump[t] {
-			state = m.bestSource(before, state)
+			state = m.bestSource(before, state, v.jump[t])
 		}
 	}
 	path[0] = state
@@ -103,8 +103,9 @@ func (m *orderedMoves) advance(now, before, scores []float64, goingBack float64)
 	return jump, nextGoingBack
 }
 
-// bestSource returns the lowest of the states from which j is best reached.
-func (m *orderedMoves) bestSource(before []float64, j int) int {
+// bestSource returns the lowest of the states from which j is best reached. None
+// reaches it for less than floor.
+func (m *orderedMoves) bestSource(before []float64, j int, floor float64) int {
 	source, least := 0, math.Inf(1)
 	for i, cost := range before {
 		switch {
@@ -114,6 +115,9 @@ func (m *orderedMoves) bestSource(before []float64, j int) int {
 			cost -= m.stay[i]
 		default:
 			cost -= m.back[i]
+		}
+		if cost == floor {
+			return i
 		}
 		if cost < least {
 			source, least = i, cost

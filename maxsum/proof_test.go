@@ -86,20 +86,29 @@ func checkProof(t *testing.T, p maxsum.Problem, optimum float64, iterations int)
 // trace of in a sum near 0.
 func unit(p maxsum.Problem) float64 { return max(0, -mat.Min(p.Dissimilarity)) }
 
+func checkHostile(t *testing.T, seed int) {
+	p := hostile(seed)
+	_, limit := p.Dissimilarity.Dims()
+	if p.MaxStates > 0 {
+		limit = p.MaxStates
+	}
+	optimum := enumerate(p, limit)
+	checkProof(t, p, optimum, 0)
+	checkProof(t, p, optimum, 1+seed%9)
+	if t.Failed() {
+		t.Fatalf("seed %d", seed)
+	}
+}
+
 func TestNoFalseProofOrBound(t *testing.T) {
 	for seed := range testkit.Seeds(*hostileProblems) {
-		p := hostile(seed)
-		_, limit := p.Dissimilarity.Dims()
-		if p.MaxStates > 0 {
-			limit = p.MaxStates
-		}
-		optimum := enumerate(p, limit)
-		checkProof(t, p, optimum, 0)
-		checkProof(t, p, optimum, 1+seed%9)
-		if t.Failed() {
-			t.Fatalf("seed %d", seed)
-		}
+		checkHostile(t, seed)
 	}
+}
+
+// Each of the search's two safeguards is the only one that saves some rare problems.
+func TestEachSafeguardIsNeeded(t *testing.T) {
+	checkHostile(t, 41739) // the allowance for rounding
 }
 
 func TestAMaskGivesTheAnswerThatInfinityDoes(t *testing.T) {

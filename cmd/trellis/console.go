@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -28,6 +29,8 @@ type console struct {
 	out    *bufio.Writer
 	stdout io.Writer // to know which file it is; results go through out
 	log    io.Writer
+	// addedTo lists the outputs that are open already, as /dev/stdout is.
+	addedTo []fs.FileInfo
 	// terminal is standard error, if that is one.
 	terminal io.Writer
 }

@@ -10,7 +10,7 @@ var modelFormats = map[string]crf.Format{"trellis": crf.TrellisFormat, "crfsuite
 
 type convertCommand struct {
 	modelFlags
-	Output string `short:"o" required:"" placeholder:"OUT" help:"The file to write, or - for standard output."`
+	Output string `short:"o" required:"" placeholder:"OUT" help:"The file to write, or with --to text, - for standard output."`
 	To     string `required:"" enum:"trellis,crfsuite,text" placeholder:"trellis|crfsuite|text" help:"Its format."`
 }
 
@@ -35,7 +35,7 @@ func (cmd *convertCommand) Run(c *console) error {
 	} else if cmd.Output == "-" {
 		return m.Write(c.out, format)
 	}
-	if err := c.fate.keep(); err != nil {
+	if err := c.fate.keepFile(cmd.Output); err != nil {
 		return err
 	}
 	if err := m.Save(cmd.Output, format); err != nil || format != crf.CRFsuiteFormat {

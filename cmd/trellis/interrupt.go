@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/trellis/trellis/internal/atomicfile"
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -50,6 +52,26 @@ func (f *fate) abandon() bool {
 	return !f.kept
 }
 
+// keepFile is keep, before writing to path. A pipe or a device has nothing to
+// protect, and its reader may never come.
+func (f *fate) keepFile(path string) error {
+	if info, _ := atomicfile.Target(path); info != nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	return f.keep()
+}
+
+// await waits for an interrupted command, and says so if that takes long.
+func (c *console) await(done <-chan error) error {
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(time.Second):
+		c.logf("finishing what has been done so far; Ctrl-C again stops at once\n")
+		return <-done
+	}
+}
+
 // supervise runs a command. Once the context ends, the command has a moment to
 // stop by itself. It is then left behind, since it may be waiting on a pipe or a
 // terminal, unless it has something to keep.
@@ -68,7 +90,7 @@ func (c *console) supervise(command func() error) error {
 			if c.fate.abandon() {
 				return errInterrupted
 			}
-			err = <-done
+			err = c.await(done)
 		}
 	}
 	// Ctrl-C also stops the program that feeds a pipe, which looks like its end.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/trellis/trellis/internal/atomicfile"
 )
@@ -30,17 +31,23 @@ func (c *console) checkOutput(path string, others ...string) error {
 	if !inPlace && (isFile(c.stdout, target) || isFile(c.log, target)) {
 		return usagef("writing %s would replace the file that this command prints to", path)
 	}
+	if inPlace {
+		c.addedTo = append(c.addedTo, target)
+	}
 	if inPlace && os.SameFile(statOf(c.stdout), target) {
 		c.printTo(c.log)
 	}
 	return atomicfile.Check(path)
 }
 
-// checkInput returns an error if the command would print into a file that it
+// checkInput returns an error if the command would add to a file that it
 // reads, as with "trellis tag model data >> data".
 func (c *console) checkInput(input io.Reader, name string) error {
 	if isFile(c.stdout, statOf(input)) {
 		return usagef("%s is also the file that this command prints to", name)
+	}
+	if slices.ContainsFunc(c.addedTo, func(output fs.FileInfo) bool { return isFile(input, output) }) {
+		return usagef("%s is also one of this command's outputs", name)
 	}
 	return nil
 }

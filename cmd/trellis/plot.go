@@ -38,7 +38,7 @@ func (c *console) savePicture(path string, width, height vg.Length, paint func(d
 		return err
 	}
 	paint(draw.New(canvas))
-	if err := c.fate.keep(); err != nil {
+	if err := c.fate.keepFile(path); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {

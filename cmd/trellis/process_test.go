@@ -5,11 +5,13 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/trellis/trellis/crf"
@@ -46,6 +48,7 @@ func TestRedirectionsHarmNoFile(t *testing.T) {
 		"trellis convert - -o m --to text < m",
 		"trellis train train.conll -o /dev/stdout >> train.conll",
 		"trellis train train.conll -o log >> log",
+		"trellis train train.conll --init m -o /dev/fd/5 5>> m",
 		"trellis tag m train.conll >> train.conll",
 		"trellis tag m < train.conll >> train.conll",
 	} {
@@ -122,6 +125,21 @@ func TestCtrlCEndsACommandThatWaitsForInput(t *testing.T) {
 	if _, err := os.Stat("new"); err == nil || len(temporary) > 0 {
 		t.Errorf("a file was left: %v, %v", err, temporary)
 	}
+}
+
+func TestCtrlCEndsACommandWhoseOutputIsNotRead(t *testing.T) {
+	inFolder(t)
+	var data strings.Builder
+	for k := range 5000 { // so that the text is more than a pipe holds
+		fmt.Fprintf(&data, "A\tw=%d\n\nB\tv=%d\n\n", k, k)
+	}
+	runSteps(t, step{"train - -o m --max-iterations 1", data.String(), 0, nil})
+	testkit.Must(t, syscall.Mkfifo("pipe", 0o600))
+	interrupt(t, "trellis convert m --to text -o pipe", func(io.Writer, *bufio.Reader) {
+		f, err := os.Open("pipe") // this waits for the command to open its end
+		testkit.Must(t, err)
+		t.Cleanup(func() { f.Close() })
+	})
 }
 
 func TestCtrlCSavesTheBestModelSoFar(t *testing.T) {

@@ -92,3 +92,15 @@ func TestAToleranceThatIsIgnoredGetsAWarning(t *testing.T) {
 	inFolder(t)
 	runSteps(t, ok("train train.conll -o m --algorithm perceptron --tolerance 0.1", "warning: --algorithm perceptron ignores --tolerance"))
 }
+
+func TestDevelopmentDataIsReadAsTheSavedModelWillReadIt(t *testing.T) {
+	inFolder(t)
+	const clean, spaced = "A\tw=a\n\nB\tw=b\n", "A\tw=a \n\nB\tw=b \n"
+	for _, c := range []struct{ training, held, want string }{{clean, spaced, "1"}, {spaced, spaced, "1"}, {spaced, clean, "0.5"}} {
+		testkit.Must(t, os.WriteFile("held.crfsuite", []byte(c.held), 0o644))
+		runSteps(t,
+			step{"train - --format crfsuite --dev held.crfsuite -o m --json", c.training, 0, []string{`"dev_accuracy":` + c.want + ","}},
+			ok("eval m held.crfsuite --json", `"accuracy":`+c.want+","),
+		)
+	}
+}

@@ -119,7 +119,7 @@ func (cmd *summarizeCommand) model(c *console, read [][]summary.Recording, opts 
 }
 
 func (cmd *summarizeCommand) save(c *console, m *summary.Model) error {
-	if err := c.fate.keep(); err != nil {
+	if err := c.fate.keepFile(cmd.Save); err != nil {
 		return err
 	}
 	return m.Save(cmd.Save)

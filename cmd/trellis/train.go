@@ -93,7 +93,7 @@ func (cmd *trainCommand) options(c *console) (opts crf.Options, err error) {
 // load reads the training data, and into opts the development data.
 func (cmd *trainCommand) load(c *console, opts *crf.Options) (data *crf.Dataset, err error) {
 	how, earlier := cmd.dataFlags.options(), opts.Init.Settings()
-	how.Init = opts.Init
+	how.Match = opts.Init
 	if how.Field = cmp.Or(how.Field, earlier.Field); how.Format != corpus.CRFsuite {
 		how.Template = earlier.Template
 	}
@@ -117,6 +117,9 @@ func (cmd *trainCommand) load(c *console, opts *crf.Options) (data *crf.Dataset,
 		return d, err
 	}
 	if data, err = read(cmd.Data); err == nil && cmd.Dev != "" {
+		if opts.Init == nil {
+			how.Match = data
+		}
 		opts.Development, err = read(cmd.Dev)
 	}
 	if err == nil && !cmd.Quiet {

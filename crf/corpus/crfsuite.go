@@ -33,10 +33,9 @@ func (r *Reader) parseCRFsuite(l *line, seq *crf.Sequence) error {
 	}
 	label, rest, _ := strings.Cut(l.text, "\t")
 	item := crf.Item{Attributes: make([]crf.Attribute, 0, strings.Count(rest, "\t")+1)}
-	trained := cmp.Or(r.opts.Model, r.opts.Init)
 	for field := range strings.SplitSeq(rest, "\t") {
 		a, err := parseAttribute(field)
-		if err == nil && trained.Trims(a.Name) {
+		if err == nil && r.opts.Match != nil && r.opts.Match.Trims(a.Name) {
 			field = textio.Trim(field)
 			a, err = parseAttribute(field)
 		}

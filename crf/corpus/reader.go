@@ -56,10 +56,10 @@ type Options struct {
 	// Model, if not nil, is the one that will tag the data. Its settings take the
 	// place of Template and of an empty Field, and labels may be absent.
 	Model *crf.Model
-	// Init, if not nil, is the model that training will continue from. Attributes
-	// in CRFsuite's format are then read so that they match its names, as they are
-	// for Model: see [crf.Model.Trims].
-	Init *crf.Model
+	// Match, if not nil, is what attributes in CRFsuite's format must match: the
+	// [*crf.Model] that training will continue from, or else, for development data,
+	// the training [*crf.Dataset]. Model takes its place. See [crf.Model.Trims].
+	Match interface{ Trims(name string) bool }
 	// Field is the field of CoNLL-U that holds the label: upos (the default),
 	// xpos, feats, deprel, lemma or misc.
 	Field string
@@ -103,6 +103,7 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 	if opts.Model != nil {
 		s := opts.Model.Settings()
 		opts.Template, opts.Field = s.Template, cmp.Or(opts.Field, s.Field)
+		opts.Match = opts.Model
 	}
 	rd := &Reader{opts: opts, lines: textio.NewLines(r, name), separator: "\t"}
 	if opts.Format == Detect {

@@ -20,6 +20,16 @@ func EndsAfter(t testing.TB, looks int) context.Context {
 	return c
 }
 
+// HasEnded reports whether ctx has ended, without that counting as a look.
+func HasEnded(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return true
+	default:
+		return false
+	}
+}
+
 type countdown struct {
 	context.Context
 	cancel func()

@@ -84,15 +84,20 @@ func (b *board) insert(k int, grow bool) {
 		return
 	}
 	// best[s][l] is the most that steps from s on can gain in slots from l on.
-	b.table = append(b.table[:0], make([]int32, (len(steps)+1)*width)...)
-	b.work += float64(len(b.table))
+	cells := (len(steps) + 1) * width
+	if cells > len(b.table) {
+		b.table = make([]int32, cells+cells/8)
+	}
+	b.work += float64(cells)
 	best := func(s int) []int32 { return b.table[s*width:][:width] }
+	clear(best(len(steps)))
 	gain := func(l int) int32 { return int32(max(1, 2*len(b.slots[l].members))) }
 	for s, step := range slices.Backward(steps) {
 		if b.stop() {
 			return
 		}
 		row, below := best(s), best(s+1)
+		row[width-1] = 0
 		for l := width - 2; l >= 0; l-- {
 			if row[l] = max(row[l+1], below[l]); b.slots[l].label == step {
 				row[l] = max(row[l], below[l+1]+gain(l))

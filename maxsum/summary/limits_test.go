@@ -59,7 +59,7 @@ func TestWorkThatIsStoppedAnywhereGivesTheContextsError(t *testing.T) {
 		for looks := 0; ; looks += 1 + looks/8 {
 			ctx := testkit.EndsAfter(t, looks)
 			err := everything(ctx, recordings, summary.Options{ModelStates: 5, Threads: 1})
-			if err == nil && ctx.Err() == nil {
+			if err == nil && !testkit.HasEnded(ctx) {
 				break
 			}
 			if !errors.Is(err, context.Canceled) {

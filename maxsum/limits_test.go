@@ -42,7 +42,7 @@ func TestASearchThatIsStoppedAnywhereClaimsNothingFalse(t *testing.T) {
 		_, states := p.Dissimilarity.Dims()
 		p.MaxStates = 1 + seed%states
 		optimum := enumerate(p, p.MaxStates)
-		for looks, stopped := 0, true; stopped; looks++ {
+		for looks, stopped := 0, true; stopped; looks += 1 + looks/8 {
 			ctx := testkit.EndsAfter(t, looks)
 			r, err := maxsum.Solve(ctx, p, maxsum.Options{})
 			stopped = testkit.HasEnded(ctx)

@@ -108,7 +108,8 @@ func TestNoFalseProofOrBound(t *testing.T) {
 
 // Each of the search's two safeguards is the only one that saves some rare problems.
 func TestEachSafeguardIsNeeded(t *testing.T) {
-	checkHostile(t, 41739) // the allowance for rounding
+	checkHostile(t, 41739)  // the allowance for rounding
+	checkHostile(t, 224559) // that only the bound closes a node
 }
 
 func TestAMaskGivesTheAnswerThatInfinityDoes(t *testing.T) {

@@ -41,7 +41,7 @@ type Options struct {
 	// Work limits the Exact search, in cells of its tables: one iteration is
 	// about T·M², or 28·T·M with key-frame, sticky or uniform transitions. Unlike
 	// a deadline, it gives the same answer on every run. The default is 7e10,
-	// 10 to 15 seconds with AVX2. It may be +Inf.
+	// 10 to 20 seconds with AVX2. It may be +Inf.
 	Work float64
 	// MaxIterations limits the iterations. The default is 1,000 for messages,
 	// and no limit for the Exact search.

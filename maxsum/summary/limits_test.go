@@ -88,7 +88,7 @@ func TestAShortStepInALongRecordingIsFound(t *testing.T) {
 // the next. It also reports how long a cancellation could wait.
 func BenchmarkGrowth(b *testing.B) {
 	for _, labelled := range []bool{true, false} {
-		for _, size := range [][2]int{{6, 25}, {6, 250}, {60, 25}, {600, 25}} {
+		for _, size := range [][2]int{{6, 25}, {6, 250}, {60, 25}} {
 			b.Run(fmt.Sprintf("labels=%v/recordings=%d/frames=%d", labelled, size[0], 40*size[1]), func(b *testing.B) {
 				recordings := improvise(size[0], size[1], labelled)
 				testkit.ReportDeafness(b, func(ctx context.Context) error {

@@ -78,7 +78,11 @@ func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
 		}
 	}
 	constrained, err := m.edited(forbid, start, end)
-	return constrained.WithContext(m.chain.Context), err
+	if err != nil {
+		return nil, err
+	}
+	constrained.chain.Context = m.chain.Context
+	return constrained, nil
 }
 
 // edited returns a model with m's transitions as edit leaves them.

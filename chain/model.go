@@ -103,8 +103,8 @@ func newModel(labels int, start, end []float64) (*Model, error) {
 // ctx ends, as do those of a [Posterior] that it fills. The two share their
 // tables, so it costs next to nothing. A [Batch] uses the context that it is given.
 func (m *Model) WithContext(ctx context.Context) *Model {
-	if m == nil {
-		return nil
+	if m == nil || m.chain.Context == nil && ctx.Done() == nil {
+		return m // no context can end here, so there is nothing to copy
 	}
 	bound := *m
 	bound.chain.Context = ctx

@@ -85,17 +85,9 @@ func (m *Model) score(ctx context.Context, s *scratch, e *encoded, lo, hi int) (
 	return c.Constrain(m.settings.Scheme, m.Labels())
 }
 
-// bound returns c with ctx, and allocates nothing if ctx cannot end.
-func bound(ctx context.Context, c *chain.Model) *chain.Model {
-	if ctx.Done() == nil {
-		return c
-	}
-	return c.WithContext(ctx)
-}
-
 // decode leaves in s the labels that the model's decoder chooses.
 func (m *Model) decode(ctx context.Context, s *scratch, c *chain.Model) (err error) {
-	c = bound(ctx, c)
+	c = c.WithContext(ctx)
 	if m.settings.Decoder == ViterbiDecoder {
 		s.path, _, err = c.Viterbi(s.path, &s.scores)
 		return err
@@ -119,7 +111,7 @@ func (m *Model) decodeMarginals(ctx context.Context, s *scratch) (err error) {
 		}
 		return p
 	}, gain)
-	s.path, _, err = bound(ctx, m.grammar).Viterbi(s.path, gain)
+	s.path, _, err = m.grammar.WithContext(ctx).Viterbi(s.path, gain)
 	return err
 }
 

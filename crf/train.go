@@ -95,7 +95,7 @@ func (t *trainer) checkScheme(ctx context.Context) error {
 				chain.Allow(scores, item-lo, truth...)
 			}
 		}
-		_, _, err = bound(ctx, m.grammar).Viterbi(nil, scores)
+		_, _, err = m.grammar.WithContext(ctx).Viterbi(nil, scores)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -114,6 +114,12 @@ func (s *search) spent() float64 {
 
 func (s *search) exhausted() bool { return s.spent() >= 1 || s.cancelled() }
 
+// undecided reports whether state i may be branched on. Without a limit on states,
+// a folded one pays its exact price already.
+func (s *search) undecided(n *node, i int) bool {
+	return n.status[i] == free && (s.limited || !s.folded[i])
+}
+
 // settle closes what the limit on states rules out, and reports whether any
 // state is left to branch on.
 func (s *search) settle(n *node) (undecided bool) {
@@ -127,7 +133,7 @@ func (s *search) settle(n *node) (undecided bool) {
 		if st == free && opened == s.maxStates {
 			n.status[i] = closed
 		}
-		undecided = undecided || n.status[i] == free && (s.limited || !s.folded[i])
+		undecided = undecided || s.undecided(n, i)
 	}
 	if !undecided || n.spreads == nil {
 		n.nu = 0
@@ -212,10 +218,9 @@ func (s *search) branch(n *node, weight float64) {
 		doubtful = 0.5
 	}
 	chosen, nearest := -1, math.Inf(1)
-	for i, st := range n.status {
-		undecided := st == free && (s.limited || !s.folded[i])
+	for i := range n.status {
 		distance := math.Abs(s.usage[i]/weight - doubtful)
-		if undecided && (chosen < 0 || distance < nearest) {
+		if s.undecided(n, i) && (chosen < 0 || distance < nearest) {
 			chosen, nearest = i, distance
 		}
 	}

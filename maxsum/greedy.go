@@ -10,11 +10,12 @@ type greedy struct {
 	costs   func(t int) []float64 // of each state at step t
 	nearest []float64             // by step: its least cost so far
 	totals  []float64             // by state: the sum of nearest, were it added
+	newest  int                   // the state that nearest doesn't count yet, or −1
 }
 
 // newGreedy starts with no state, and each step at its worst finite cost.
 func newGreedy(steps, states int, costs func(t int) []float64) *greedy {
-	g := &greedy{costs: costs, nearest: make([]float64, steps), totals: make([]float64, states)}
+	g := &greedy{costs: costs, nearest: make([]float64, steps), totals: make([]float64, states), newest: -1}
 	for t := range g.nearest {
 		_, g.nearest[t] = finiteRange(costs(t))
 	}
@@ -26,13 +27,15 @@ func newGreedy(steps, states int, costs func(t int) []float64) *greedy {
 func (g *greedy) add() (state int, total float64) {
 	clear(g.totals)
 	for t, least := range g.nearest {
-		for i, cost := range g.costs(t) {
+		costs := g.costs(t)
+		if g.newest >= 0 {
+			least = min(least, costs[g.newest])
+			g.nearest[t] = least
+		}
+		for i, cost := range costs {
 			g.totals[i] += min(least, cost)
 		}
 	}
-	state = floats.MinIdx(g.totals)
-	for t, least := range g.nearest {
-		g.nearest[t] = min(least, g.costs(t)[state])
-	}
-	return state, g.totals[state]
+	g.newest = floats.MinIdx(g.totals)
+	return g.newest, g.totals[g.newest]
 }

@@ -36,7 +36,8 @@ func (r *relaxation) fill(s *spread, amount float64) {
 }
 
 // project moves s to the nearest μ ≥ 0 that sums to the price, by Michelot's
-// method: max(0, μ − τ), with τ found from ever fewer entries.
+// method: max(0, μ − τ), with τ found from ever fewer entries. With a limit on
+// states, a μ that is short of the price is scaled up instead.
 func (r *relaxation) project(s *spread, price float64) {
 	sum := 0.0
 	for _, x := range s.amounts {

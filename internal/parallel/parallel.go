@@ -1,8 +1,9 @@
 // Package parallel shares numbered tasks among goroutines, with results that
 // don't depend on how many goroutines there are.
 //
-// [For], in parallel.go, runs independent tasks. [Reduce], in reduce.go, also
-// merges their results in a fixed order, as a floating-point sum needs.
+// [For], in parallel.go, runs independent tasks. [Pipeline] and [Reduce], in
+// pipeline.go, also run some parts of them in a fixed order, as a floating-point sum
+// or a stream of output needs.
 package parallel
 
 import (

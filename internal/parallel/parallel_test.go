@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"testing"
@@ -61,4 +62,57 @@ func TestCancellingAndPanicking(t *testing.T) {
 	}
 	err = Reduce(t.Context(), 4, 100, panicAtSeven, func(int, int) {})
 	t.Errorf("Reduce returned %v, and did not panic", err)
+}
+
+func TestPipelineFinishesTheTasksBeforeAFault(t *testing.T) {
+	const tasks, stageCount, failing = 100, 4, 61
+	for _, threads := range []int{1, 2, 9} {
+		for failingStage := range stageCount {
+			var seen [stageCount][]int
+			var stages []Stage
+			for k := range stageCount {
+				inOrder := k != 1
+				run := func(_, task int) error {
+					runtime.Gosched()
+					if k == failingStage && task == failing {
+						return io.EOF
+					}
+					if inOrder {
+						seen[k] = append(seen[k], task)
+					}
+					return nil
+				}
+				stages = append(stages, Stage{Run: run, InOrder: inOrder})
+			}
+
+			err := Pipeline(t.Context(), threads, tasks, stages)
+			if !errors.Is(err, io.EOF) || len(seen[stageCount-1]) != failing {
+				t.Errorf("%d threads, failing at stage %d: %v after %v", threads, failingStage, err, seen[stageCount-1])
+			}
+			for k, order := range seen {
+				if !slices.IsSorted(order) {
+					t.Errorf("%d threads: stage %d saw %v", threads, k, order)
+				}
+			}
+		}
+	}
+}
+
+// The first task stays in the second stage until the next task has been through the first.
+func TestPipelineRunsDifferentStagesSideBySide(t *testing.T) {
+	secondTaskBegan := make(chan struct{})
+	first := func(_, task int) error {
+		if task == 1 {
+			close(secondTaskBegan)
+		}
+		return nil
+	}
+	second := func(int, int) error {
+		<-secondTaskBegan
+		return nil
+	}
+	stages := []Stage{{Run: first, InOrder: true}, {Run: second, InOrder: true}}
+	if err := Pipeline(t.Context(), 2, 2, stages); err != nil {
+		t.Error(err)
+	}
 }

@@ -12,7 +12,8 @@ import (
 // A pass is the memory for summing the loss and its gradient over many sequences, on several cores.
 //
 // The sequences are cut into shards by their sizes alone. One worker sums each shard, and the shards
-// are added in order, so the number of workers changes no rounding.
+// are added in order, so the number of workers changes no rounding. They are added a stripe of the
+// weights at a time, and a shard can start on one stripe while the shard before it is on the next.
 type pass struct {
 	problem     *Problem
 	plan        *weights.Plan
@@ -58,15 +59,19 @@ func (s *pass) run(ctx context.Context, objective Objective, gradient, w []float
 	sumShard := func(id, shard int) error {
 		return s.workers[id].sum(ctx, objective, s.shardStarts[shard], s.shardStarts[shard+1])
 	}
-	mergeShard := func(id, _ int) {
-		wk := s.workers[id]
-		loss += wk.loss
-		wk.learner.moveGradient.Drain(gradient, 1)
-		_ = wk.gradient.Merge(ctx) // Its only error is ctx's, which is returned below.
+	mergeMoves := func(id, _ int) error {
+		loss += s.workers[id].loss
+		s.workers[id].learner.moveGradient.Drain(gradient, 1)
+		return nil
+	}
+	stages := []parallel.Stage{{Run: sumShard}, {Run: mergeMoves, InOrder: true}}
+	for stripe := range weights.Stripes {
+		mergeStripe := func(id, _ int) error { return s.workers[id].gradient.Merge(ctx, stripe) }
+		stages = append(stages, parallel.Stage{Run: mergeStripe, InOrder: true})
 	}
 
 	s.gradient.Begin(gradient, workers)
-	err := parallel.Reduce(ctx, threads, shards, sumShard, mergeShard)
+	err := parallel.Pipeline(ctx, threads, shards, stages)
 	s.gradient.Finish()
 	return loss, cmp.Or(ctx.Err(), err)
 }

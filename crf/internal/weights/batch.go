@@ -40,8 +40,8 @@ func (s *BatchScorer) Score(ctx context.Context, scores []float64, seq Sequence)
 
 // A BatchGradient sums a gradient over the sequences of a [Plan], with several workers.
 //
-// The caller cuts the sequences into shards, and gives each worker a [ShardGradient]. If the shards are
-// merged in order, the sum has the same bits for any number of workers.
+// The caller cuts the sequences into shards, and gives each worker a [ShardGradient]. If the shards merge
+// each stripe in order, the sum has the same bits for any number of workers.
 type BatchGradient struct {
 	plan    *Plan
 	sum     []float64
@@ -69,12 +69,12 @@ func (g *BatchGradient) Finish() {
 }
 
 // A ShardGradient is one worker's part of a [BatchGradient]. For each shard the worker calls Begin,
-// then Buffer and Add for each sequence, and then Merge.
+// then Buffer and Add for each sequence, and then Merge for each stripe.
 //
 // The gradient in the hot weights is summed in a table of the worker's own. That in the rare weights
-// goes straight to the shared sum, so it must wait for the shard's turn to merge, and the residuals are
-// kept until then. A worker that is alone always has the turn. It adds each residual at once, while
-// that is still in the cache.
+// goes straight to the shared sum, so it must wait for the shard's turn at each stripe, and the residuals
+// are kept until then. A worker that is alone always has the turn. It adds each residual at once,
+// while that is still in the cache.
 type ShardGradient struct {
 	batch     *BatchGradient
 	table     []float64
@@ -123,16 +123,19 @@ func (s *ShardGradient) Add(ctx context.Context, residual []float64, seq Sequenc
 	if err != nil || !s.alone() {
 		return err
 	}
-	return p.addRareGradient(ctx, s.batch.sum, residual, seq)
+	return p.addRareGradient(ctx, s.batch.sum, residual, seq, allStripes)
 }
 
-// Merge adds the shard to the batch's sum. Only one worker may merge at a time. The error is ctx's.
-func (s *ShardGradient) Merge(ctx context.Context) error {
+// Merge adds one stripe of the shard to the batch's sum. Only one worker may merge a stripe at a time.
+// The error is ctx's.
+func (s *ShardGradient) Merge(ctx context.Context, stripe int) error {
 	p := s.batch.plan
 	shape := p.Shape()
-	err := p.table.eachChunk(ctx, p.table.rows(), func(lo, hi int) {
-		total := shape.Rows(s.batch.table, lo, hi)
-		part := shape.Rows(s.table, lo, hi)
+	firstRow := p.table.rows() * stripe / Stripes
+	endRow := p.table.rows() * (stripe + 1) / Stripes
+	err := p.table.eachChunk(ctx, endRow-firstRow, func(lo, hi int) {
+		total := shape.Rows(s.batch.table, firstRow+lo, firstRow+hi)
+		part := shape.Rows(s.table, firstRow+lo, firstRow+hi)
 		shape.Add(total, total, part)
 		clear(part)
 	})
@@ -140,9 +143,10 @@ func (s *ShardGradient) Merge(ctx context.Context) error {
 		return err
 	}
 
+	stripes := stripeRange{lo: stripe, hi: stripe + 1}
 	for k := s.from; k < s.to; k++ {
 		seq := p.items.Sequence(k)
-		if err := p.addRareGradient(ctx, s.batch.sum, s.Buffer(seq), seq); err != nil {
+		if err := p.addRareGradient(ctx, s.batch.sum, s.Buffer(seq), seq, stripes); err != nil {
 			return err
 		}
 	}

@@ -94,7 +94,9 @@ func (f *fixture) addInShards(b *testing.B, shard *ShardGradient, residual []flo
 				b.Fatal(err)
 			}
 		}
-		testkit.Must(b, shard.Merge(b.Context()))
+		for stripe := range Stripes {
+			testkit.Must(b, shard.Merge(b.Context(), stripe))
+		}
 	}
 }
 

@@ -3,8 +3,6 @@ package weights
 import (
 	"context"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/internal/kernels"
 )
@@ -14,9 +12,11 @@ const (
 	minHotCount = 64
 	// minFullLabels is the number of labels from which adding a whole row beats adding its terms.
 	minFullLabels = 5
-	// termsPerLook is how many terms are added between two looks at the context.
-	termsPerLook = 1 << 16
 )
+
+// Stripes is the number of ranges that a [Plan] cuts the weights into. Several workers can add to a
+// gradient at once, each in a stripe of its own.
+const Stripes = 8
 
 // A Plan is a training set's attributes, sorted by the fastest way to add up their weights. It is made
 // once, serves every pass over the set, and is safe for concurrent use. There are three groups:
@@ -33,9 +33,14 @@ type Plan struct {
 	hot  Lists // For each item, its rows of the table.
 	full Lists // For each item, the index of the first weight of each of its full attributes.
 
+	// stripeStarts has the first weight of each stripe, and then the end of the last. The stripes have
+	// about equal shares of the work on rare attributes.
+	stripeStarts [Stripes + 1]int
+
+	// The terms are in the order of their sequences, then of their stripes, and then of their items.
 	terms      []term
 	termValues []float64 // The attribute's value for each term, or nil if all the values are 1.
-	termStarts []int     // The first term of each sequence, and then the end of the last.
+	termStarts []int     // The first term of each stripe of each sequence, and then the end of the last.
 }
 
 // A term says that one weight adds to one element of its sequence's padded scores.
@@ -52,8 +57,9 @@ func NewPlan(ctx context.Context, layout *Layout, items *Items, attributes int) 
 
 	p := &Plan{items: items, table: table}
 	p.reserve(counts, rowOf)
+	b := &planBuilder{plan: p, rowOf: rowOf, stripeOf: p.cutIntoStripes(counts, rowOf)}
 	for k := range items.Sequences() {
-		if err := p.addSequence(ctx, items.Sequence(k), rowOf); err != nil {
+		if err := b.addSequence(ctx, items.Sequence(k)); err != nil {
 			return nil, err
 		}
 	}
@@ -89,11 +95,60 @@ func (p *Plan) reserve(counts, rowOf []int32) {
 
 	p.hot.Grow(p.items.Len(), hotEntries)
 	p.terms = make([]term, 0, terms)
-	p.termStarts = make([]int, 1, p.items.Sequences()+1)
+	p.termStarts = make([]int, 1, Stripes*p.items.Sequences()+1)
+}
+
+// cutIntoStripes sets p.stripeStarts, and returns the stripe of each attribute.
+func (p *Plan) cutIntoStripes(counts, rowOf []int32) []uint8 {
+	state := &p.table.layout.State
+	work := func(attribute int) int64 {
+		if rowOf[attribute] != noRow {
+			return 0
+		}
+		cells, _ := state.Row(attribute)
+		return int64(counts[attribute]) * int64(len(cells))
+	}
+	var total, done int64
+	for attribute := range rowOf {
+		total += work(attribute)
+	}
+
+	for stripe := 1; stripe <= Stripes; stripe++ {
+		p.stripeStarts[stripe] = len(state.Cells)
+	}
+	stripeOf := make([]uint8, len(rowOf))
+	stripe := 0
+	for attribute := range rowOf {
+		for done*Stripes > total*int64(stripe+1) {
+			stripe++
+			_, p.stripeStarts[stripe] = state.Row(attribute)
+		}
+		stripeOf[attribute] = uint8(stripe)
+		done += work(attribute)
+	}
+	return stripeOf
+}
+
+// A planBuilder adds sequences to a plan.
+type planBuilder struct {
+	plan     *Plan
+	rowOf    []int32 // By attribute.
+	stripeOf []uint8 // By attribute.
+
+	// pending has, by stripe, the attributes of the current sequence that will become terms.
+	pending [Stripes][]rareUse
+}
+
+// A rareUse is one occurrence of an attribute that is neither hot nor full.
+type rareUse struct {
+	rowStart  int32 // Where the item's scores start among those of its sequence.
+	attribute int32
+	value     float64
 }
 
 // addSequence puts each attribute of a sequence in its group.
-func (p *Plan) addSequence(ctx context.Context, seq Sequence, rowOf []int32) error {
+func (b *planBuilder) addSequence(ctx context.Context, seq Sequence) error {
+	p := b.plan
 	stride := p.table.shape.Stride()
 	if seq.Len() > kernels.MaxEntries/stride {
 		return invalid.Errorf("sequence %d: its items times the labels are over the limit of 2³¹", seq.Index)
@@ -103,127 +158,55 @@ func (p *Plan) addSequence(ctx context.Context, seq Sequence, rowOf []int32) err
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-
-		for k, end := p.items.State.Row(t); k < end; k++ {
-			attribute, value := p.items.State.At(k)
-			cells, first := p.table.layout.State.Row(attribute)
-			switch {
-			case len(cells) == 0:
-				// The attribute has no state weights.
-			case rowOf[attribute] != noRow:
-				p.hot.Add(int(rowOf[attribute]), value)
-			case p.isFull(cells):
-				p.full.Add(first, value)
-			default:
-				p.appendTerms((t-seq.Lo)*stride, cells, first, value)
-			}
-		}
-		p.hot.End()
-		p.full.End()
+		b.addItem(t, (t-seq.Lo)*stride)
 	}
 
-	p.termStarts = append(p.termStarts, len(p.terms))
+	for stripe, uses := range b.pending {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for _, use := range uses {
+			p.appendTerms(use)
+		}
+		b.pending[stripe] = uses[:0]
+		p.termStarts = append(p.termStarts, len(p.terms))
+	}
 	return nil
 }
 
-// appendTerms appends a term for each weight of an attribute. The item's scores start at rowStart, and
-// the attribute's weights at firstWeight.
-func (p *Plan) appendTerms(rowStart int, cells []int32, firstWeight int, value float64) {
-	if value != 1 && p.termValues == nil {
+// addItem puts each attribute of item t in its group. The item's scores start at rowStart.
+func (b *planBuilder) addItem(t, rowStart int) {
+	p := b.plan
+	for k, end := p.items.State.Row(t); k < end; k++ {
+		attribute, value := p.items.State.At(k)
+		cells, first := p.table.layout.State.Row(attribute)
+		switch {
+		case len(cells) == 0:
+			// The attribute has no state weights.
+		case b.rowOf[attribute] != noRow:
+			p.hot.Add(int(b.rowOf[attribute]), value)
+		case p.isFull(cells):
+			p.full.Add(first, value)
+		default:
+			pending := &b.pending[b.stripeOf[attribute]]
+			*pending = append(*pending, rareUse{rowStart: int32(rowStart), attribute: int32(attribute), value: value})
+		}
+	}
+	p.hot.End()
+	p.full.End()
+}
+
+// appendTerms appends a term for each weight of an attribute.
+func (p *Plan) appendTerms(use rareUse) {
+	if use.value != 1 && p.termValues == nil {
 		p.termValues = make([]float64, cap(p.terms))
 		kernels.Fill(p.termValues, 1)
 	}
+	cells, first := p.table.layout.State.Row(int(use.attribute))
 	for n, cell := range cells {
 		if p.termValues != nil {
-			p.termValues[len(p.terms)] = value
+			p.termValues[len(p.terms)] = use.value
 		}
-		p.terms = append(p.terms, term{score: int32(rowStart) + cell, weight: int32(firstWeight + n)})
-	}
-}
-
-// addRareScores adds the weights of a sequence's rare attributes to its scores. The error is ctx's.
-func (p *Plan) addRareScores(ctx context.Context, scores, w []float64, seq Sequence) error {
-	err := p.eachRunOfTerms(ctx, seq, func(terms []term, values []float64) {
-		addTermScores(scores, w, terms, values)
-	})
-	if err != nil || p.full.Entries() == 0 {
-		return err
-	}
-
-	for t := seq.Lo; t < seq.Hi; t++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		row := p.table.shape.Row(scores, t-seq.Lo)
-		for k, end := p.full.Row(t); k < end; k++ {
-			first, value := p.full.At(k)
-			floats.AddScaled(row, value, w[first:][:len(row)])
-		}
-	}
-	return nil
-}
-
-// addRareGradient is the transpose of addRareScores. The error is ctx's.
-func (p *Plan) addRareGradient(ctx context.Context, gradient, residual []float64, seq Sequence) error {
-	err := p.eachRunOfTerms(ctx, seq, func(terms []term, values []float64) {
-		addTermGradients(gradient, residual, terms, values)
-	})
-	if err != nil || p.full.Entries() == 0 {
-		return err
-	}
-
-	for t := seq.Lo; t < seq.Hi; t++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		row := p.table.shape.Row(residual, t-seq.Lo)
-		for k, end := p.full.Row(t); k < end; k++ {
-			first, value := p.full.At(k)
-			floats.AddScaled(gradient[first:][:len(row)], value, row)
-		}
-	}
-	return nil
-}
-
-// eachRunOfTerms visits the terms of a sequence, a run at a time, with their values. The values are nil
-// if all are 1. It stops with ctx's error if ctx ends.
-func (p *Plan) eachRunOfTerms(ctx context.Context, seq Sequence, visit func(terms []term, values []float64)) error {
-	end := p.termStarts[seq.Index+1]
-	for lo := p.termStarts[seq.Index]; lo < end; lo += termsPerLook {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-
-		hi := min(end, lo+termsPerLook)
-		var values []float64
-		if p.termValues != nil {
-			values = p.termValues[lo:hi]
-		}
-		visit(p.terms[lo:hi], values)
-	}
-	return nil
-}
-
-func addTermScores(scores, w []float64, terms []term, values []float64) {
-	if values == nil {
-		for _, x := range terms {
-			scores[x.score] += w[x.weight]
-		}
-		return
-	}
-	for n, value := range values {
-		scores[terms[n].score] += value * w[terms[n].weight]
-	}
-}
-
-func addTermGradients(gradient, residual []float64, terms []term, values []float64) {
-	if values == nil {
-		for _, x := range terms {
-			gradient[x.weight] += residual[x.score]
-		}
-		return
-	}
-	for n, value := range values {
-		gradient[terms[n].weight] += value * residual[terms[n].score]
+		p.terms = append(p.terms, term{score: use.rowStart + cell, weight: int32(first + n)})
 	}
 }

@@ -121,7 +121,9 @@ func (f *fixture) sumInTwoShards(t *testing.T, residual []float64, workers int) 
 			copy(buffer, f.shape.Rows(residual, seq.Lo, seq.Hi))
 			testkit.Must(t, shard.Add(t.Context(), buffer, seq))
 		}
-		testkit.Must(t, shard.Merge(t.Context()))
+		for stripe := range Stripes {
+			testkit.Must(t, shard.Merge(t.Context(), stripe))
+		}
 	}
 	batch.Finish()
 	return sum

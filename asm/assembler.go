@@ -116,7 +116,7 @@ func (a *assembler) ptr(name string, offsets ...integer) mem {
 }
 
 // ptrPast takes a register and points it off bytes past p, which is a bare pointer.
-func (a *assembler) ptrPast(p mem, off reg) mem {
+func (a *assembler) ptrPast(p mem, off integer) mem {
 	return mem{base: a.newReg(p.base, off)}
 }
 

@@ -13,6 +13,7 @@ var kernels = []kernel{
 	logPairsKernel,
 	matMulKernel,
 	gatherKernel,
+	gatherShrunkKernel,
 	scatterKernel,
 
 	// Max-sum messages

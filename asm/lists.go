@@ -3,25 +3,60 @@ package main
 // listSignature is that of the kernels on a sparse matrix, stored as a list of
 // entries for each row of dense. Row t has the entries k from ends[t] up to
 // ends[t+1]. Entry k names the row index[k] of table, and has the value values[k].
-// The values are valueStep bytes apart, which is 0 if they are all the same.
-const listSignature = "(dense, table *F, ends, index *uint32, values *F, rows, valueStep, pitch int)"
+// The items of index are indexStep bytes apart. Those of values are valueStep bytes
+// apart, which is 0 if they are all the same.
+const listSignature = "(dense, table *F, ends, index *uint32, values *F, rows, indexStep, valueStep, pitch int)"
 
-// gatherKernel is Shape.Gather. For each entry k of row t, it adds
-// values[k]·table[index[k]] to dense[t].
+// gatherKernel is Shape.Gather and Shape.GatherTerms. For each entry k of row t,
+// it adds values[k]·table[index[k]] to dense[t].
 var gatherKernel = kernel{
 	name:      "gather",
 	signature: listSignature,
-	elements:  float64Only,
+	elements:  allElements,
 	body:      gatherBody,
 }
 
 func gatherBody(a *assembler) {
-	a.eachList(func(l list, dense mem, off reg, width int) {
+	a.eachList(a.target.productWidths, func(l list, dense mem, off reg, width int) {
 		table := a.ptr("table", off)
 		block := a.loadBlock(dense, width)
 		a.eachEntry(l, table, func(value vec, tableRow mem) {
 			for k, v := range block {
 				a.emit.AddProduct(v, value, a.nth(tableRow, k))
+			}
+		})
+		a.storeBlock(dense, block)
+	})
+}
+
+// gatherShrunkKernel is Shape.GatherShrunk. It is gatherKernel for the table whose
+// cells are rate·(x − clamp(x, lo, hi)), with x from table and the rate from rates.
+var gatherShrunkKernel = kernel{
+	name:      "gatherShrunk",
+	signature: "(dense, table, rates *F, ends, index *uint32, values *F, " +
+		"rows, indexStep, valueStep, pitch int, lo, hi F)",
+	elements:  float64Only,
+	body:      gatherShrunkBody,
+}
+
+func gatherShrunkBody(a *assembler) {
+	lo := a.load(a.param("lo"))
+	hi := a.load(a.param("hi"))
+	a.eachList([]int{8, 6, 5, 4, 3, 2, 1}, func(l list, dense mem, off reg, width int) {
+		table := a.ptr("table", off)
+		block := a.loadBlock(dense, width)
+		a.eachEntry(l, table, func(value vec, tableRow mem) {
+			rateRow := a.ptrPast(tableRow, a.param("rates"))
+			a.emit.Int(intSub, rateRow.base, a.param("table"))
+			x := a.newVec()
+			clamped := a.newVec()
+			for k, v := range block {
+				a.emit.Load(x, a.nth(tableRow, k))
+				a.emit.Op(opMax, clamped, x, lo)
+				a.emit.Op(opMin, clamped, clamped, hi)
+				a.emit.Op(opSub, x, x, clamped)
+				a.emit.Op(opMul, x, x, a.nth(rateRow, k))
+				a.emit.AddProduct(v, value, x)
 			}
 		})
 		a.storeBlock(dense, block)
@@ -38,7 +73,7 @@ var scatterKernel = kernel{
 }
 
 func scatterBody(a *assembler) {
-	a.eachList(func(l list, dense mem, off reg, width int) {
+	a.eachList(a.target.productWidths, func(l list, dense mem, off reg, width int) {
 		table := a.ptr("table", off)
 		block := a.loadBlock(dense, width)
 		a.eachEntry(l, table, func(value vec, tableRow mem) {
@@ -52,7 +87,7 @@ func scatterBody(a *assembler) {
 	})
 }
 
-// uint32Bytes is the size of an item of ends or of index.
+// uint32Bytes is the size of an item of ends.
 const uint32Bytes = imm(4)
 
 // A list locates the entries of one row, of which there is at least one.
@@ -63,7 +98,7 @@ type list struct {
 
 // eachList emits a loop over the rows that have entries, and over the blocks of
 // each. body gets the row's list, and the address, offset and width of a block of dense.
-func (a *assembler) eachList(body func(l list, dense mem, off reg, width int)) {
+func (a *assembler) eachList(widths []int, body func(l list, dense mem, off reg, width int)) {
 	dense := a.ptr("dense")
 	ends := a.ptr("ends")
 	a.repeat("rows", func() {
@@ -75,10 +110,10 @@ func (a *assembler) eachList(body func(l list, dense mem, off reg, width int)) {
 		a.emit.LoadUint32(end, ends)
 		a.emit.JumpIf(first, ifEqual, end, empty)
 
-		a.emit.Int(intMul, end, uint32Bytes)
+		a.emit.Int(intMul, end, a.param("indexStep"))
 		a.emit.Int(intAdd, end, a.param("index"))
 		l := list{first: first, indexEnd: end}
-		a.eachBlock(a.target.productWidths, func(off reg, width int) {
+		a.eachBlock(widths, func(off reg, width int) {
 			body(l, a.ptrPast(dense, off), off, width)
 		})
 
@@ -91,7 +126,7 @@ func (a *assembler) eachList(body func(l list, dense mem, off reg, width int)) {
 // first row, and body gets the same place in the row that the entry names.
 func (a *assembler) eachEntry(l list, table mem, body func(value vec, tableRow mem)) {
 	a.scope(func() {
-		index := a.ptrToItem("index", l.first, uint32Bytes)
+		index := a.ptrToItem("index", l.first, a.param("indexStep"))
 		values := a.ptrToItem("values", l.first, a.param("valueStep"))
 		tableRow := a.newReg()
 		top := a.newLabel("entry")
@@ -103,7 +138,7 @@ func (a *assembler) eachEntry(l list, table mem, body func(value vec, tableRow m
 		value := a.load(splat(values))
 		body(value, mem{base: tableRow})
 
-		a.advance(uint32Bytes, index)
+		a.advance(a.param("indexStep"), index)
 		a.advance(a.param("valueStep"), values)
 		a.emit.JumpIf(index.base, ifLess, l.indexEnd, top)
 	})

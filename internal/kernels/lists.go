@@ -17,6 +17,9 @@ type Lists[F Float] struct {
 	bound   int // Every column is below it.
 }
 
+// columnBytes is the size of an entry's column.
+const columnBytes = 4
+
 // MaxEntries is the most entries that Lists can hold.
 const MaxEntries = math.MaxInt32
 
@@ -135,7 +138,8 @@ func (s Shape[F]) Gather(dst, table []F, l *Lists[F], first int) {
 	l.needRows(first, n, s.countRows(table))
 	if hasGatherAsm[F](s.set) && n > 0 {
 		values, step := l.asmValues([]F{1})
-		gatherAsm[F](s.set, ptr(dst), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values), n, step, s.pitch())
+		gatherAsm[F](s.set, ptr(dst), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values),
+			n, columnBytes, step, s.pitch())
 		return
 	}
 
@@ -149,6 +153,38 @@ func (s Shape[F]) Gather(dst, table []F, l *Lists[F], first int) {
 	}
 }
 
+// GatherShrunk is Gather from the table whose cells are rates[k]·Shrink(table[k], threshold).
+func (s Shape[F]) GatherShrunk(dst, table, rates []F, threshold F, l *Lists[F], first int) {
+	n := s.countRows(dst)
+	l.needRows(first, n, s.countRows(table, rates))
+	if hasGatherShrunkAsm[F](s.set) && n > 0 {
+		values, step := l.asmValues([]F{1})
+		gatherShrunkAsm[F](s.set, ptr(dst), ptr(table), ptr(rates), ptr(l.ends[first:]), ptr(l.columns), ptr(values),
+			n, columnBytes, step, s.pitch(), -threshold, threshold)
+		return
+	}
+
+	for t := range n {
+		row := s.Row(dst, t)
+		lo, hi := l.Row(first + t)
+		for k := lo; k < hi; k++ {
+			column, value := l.At(k)
+			rateRow := s.Row(rates, column)
+			for j, x := range s.Row(table, column) {
+				row[j] += value * rateRow[j] * Shrink(x, threshold)
+			}
+		}
+	}
+}
+
+// Shrink moves x towards 0 by the threshold, and stops at 0. It is also called soft thresholding.
+func Shrink[F Float](x, threshold F) F {
+	if threshold == 0 {
+		return x
+	}
+	return x - max(-threshold, min(threshold, x))
+}
+
 // Scatter is the transpose of Gather. It adds value·src[t] to the row
 // table[column], for each entry in row first+t of l.
 func (s Shape[F]) Scatter(table, src []F, l *Lists[F], first int) {
@@ -156,7 +192,8 @@ func (s Shape[F]) Scatter(table, src []F, l *Lists[F], first int) {
 	l.needRows(first, n, s.countRows(table))
 	if hasScatterAsm[F](s.set) && n > 0 {
 		values, step := l.asmValues([]F{1})
-		scatterAsm[F](s.set, ptr(src), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values), n, step, s.pitch())
+		scatterAsm[F](s.set, ptr(src), ptr(table), ptr(l.ends[first:]), ptr(l.columns), ptr(values),
+			n, columnBytes, step, s.pitch())
 		return
 	}
 

@@ -37,6 +37,8 @@ func eitherTypeTests[F Float](rounding float64) []twinTest[F] {
 		{name: "AddProduct", hasAsm: hasMatMulAsm[F], tolerance: rounding, call: callAddProduct[F]},
 		{name: "AddTransposedProduct", hasAsm: hasMatMulAsm[F], tolerance: rounding, call: callAddTransposed[F]},
 		{name: "Gather", hasAsm: hasGatherAsm[F], tolerance: rounding, call: callGather[F]},
+		{name: "GatherShrunk", hasAsm: hasGatherShrunkAsm[F], tolerance: rounding, call: callGatherShrunk[F]},
+		{name: "GatherTerms", hasAsm: hasGatherAsm[F], tolerance: rounding, call: callGatherTerms[F]},
 		{name: "Scatter", hasAsm: hasScatterAsm[F], tolerance: rounding, call: callScatter[F]},
 		{name: "LogStar", hasAsm: hasLogStarAsm[F], tolerance: rounding, call: callLogStar[F]},
 		{name: "LogPairs", hasAsm: hasLogPairsAsm[F], tolerance: rounding, call: callLogPairs[F]},
@@ -314,6 +316,26 @@ func callGather[F Float](c *trial[F]) {
 	table := c.signed(listColumns)
 	lists := c.lists(firstList+c.n, listColumns)
 	c.shape.Gather(dst, table, lists, firstList)
+}
+
+func callGatherShrunk[F Float](c *trial[F]) {
+	dst := c.signed(c.n)
+	table := c.signed(listColumns)
+	rates := c.shares(listColumns)
+	lists := c.lists(firstList+c.n, listColumns)
+	c.shape.GatherShrunk(dst, table, rates, F(c.oneOf(0, 0.5)), lists, firstList)
+}
+
+func callGatherTerms[F Float](c *trial[F]) {
+	dst := c.signed(c.n)
+	table := c.signed(listColumns)
+	lists := c.lists(firstList+c.n, listColumns)
+	terms := make([]Term[F], lists.Entries())
+	for k := range terms {
+		row, factor := lists.At(k)
+		terms[k] = Term[F]{Row: uint32(row), Factor: factor}
+	}
+	c.shape.GatherTerms(dst, table, terms, lists.ends[firstList:])
 }
 
 func callScatter[F Float](c *trial[F]) {

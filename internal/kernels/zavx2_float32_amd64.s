@@ -2808,6 +2808,378 @@ covered3:
 	VZEROUPPER
 	RET
 
+// func gather32AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·gather32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dense+0(FP), AX
+	MOVQ ends+16(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+48(FP), SI
+	ADDQ  index+24(FP), SI
+	MOVQ  $+0, DI
+
+choose3:
+	MOVQ    pitch+64(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+384
+	JGE     width12_5
+	CMPQ    R8, $+256
+	JGE     width8_6
+	CMPQ    R8, $+192
+	JGE     width6_7
+	CMPQ    R8, $+160
+	JGE     width5_8
+	CMPQ    R8, $+128
+	JGE     width4_9
+	CMPQ    R8, $+96
+	JGE     width3_10
+	CMPQ    R8, $+64
+	JGE     width2_11
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y1
+	VFMADD231PS  (R12), Y1, Y0
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	VMOVUPS      Y0, (R8)
+	ADDQ         $+32, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_11:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y2
+	VFMADD231PS  (R12), Y2, Y0
+	VFMADD231PS  32(R12), Y2, Y1
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y3
+	VFMADD231PS  (R12), Y3, Y0
+	VFMADD231PS  32(R12), Y3, Y1
+	VFMADD231PS  64(R12), Y3, Y2
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	ADDQ         $+96, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y4
+	VFMADD231PS  (R12), Y4, Y0
+	VFMADD231PS  32(R12), Y4, Y1
+	VFMADD231PS  64(R12), Y4, Y2
+	VFMADD231PS  96(R12), Y4, Y3
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  (R12), Y5, Y0
+	VFMADD231PS  32(R12), Y5, Y1
+	VFMADD231PS  64(R12), Y5, Y2
+	VFMADD231PS  96(R12), Y5, Y3
+	VFMADD231PS  128(R12), Y5, Y4
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y4, 128(R8)
+	ADDQ         $+160, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y6
+	VFMADD231PS  (R12), Y6, Y0
+	VFMADD231PS  32(R12), Y6, Y1
+	VFMADD231PS  64(R12), Y6, Y2
+	VFMADD231PS  96(R12), Y6, Y3
+	VFMADD231PS  128(R12), Y6, Y4
+	VFMADD231PS  160(R12), Y6, Y5
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y4, 128(R8)
+	VMOVUPS      Y5, 160(R8)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	VMOVUPS 224(R8), Y7
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry18:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y8
+	VFMADD231PS  (R12), Y8, Y0
+	VFMADD231PS  32(R12), Y8, Y1
+	VFMADD231PS  64(R12), Y8, Y2
+	VFMADD231PS  96(R12), Y8, Y3
+	VFMADD231PS  128(R12), Y8, Y4
+	VFMADD231PS  160(R12), Y8, Y5
+	VFMADD231PS  192(R12), Y8, Y6
+	VFMADD231PS  224(R12), Y8, Y7
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry18
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y4, 128(R8)
+	VMOVUPS      Y5, 160(R8)
+	VMOVUPS      Y6, 192(R8)
+	VMOVUPS      Y7, 224(R8)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	VMOVUPS 224(R8), Y7
+	VMOVUPS 256(R8), Y8
+	VMOVUPS 288(R8), Y9
+	VMOVUPS 320(R8), Y10
+	VMOVUPS 352(R8), Y11
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry19:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  (R12), Y12, Y0
+	VFMADD231PS  32(R12), Y12, Y1
+	VFMADD231PS  64(R12), Y12, Y2
+	VFMADD231PS  96(R12), Y12, Y3
+	VFMADD231PS  128(R12), Y12, Y4
+	VFMADD231PS  160(R12), Y12, Y5
+	VFMADD231PS  192(R12), Y12, Y6
+	VFMADD231PS  224(R12), Y12, Y7
+	VFMADD231PS  256(R12), Y12, Y8
+	VFMADD231PS  288(R12), Y12, Y9
+	VFMADD231PS  320(R12), Y12, Y10
+	VFMADD231PS  352(R12), Y12, Y11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry19
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y4, 128(R8)
+	VMOVUPS      Y5, 160(R8)
+	VMOVUPS      Y6, 192(R8)
+	VMOVUPS      Y7, 224(R8)
+	VMOVUPS      Y8, 256(R8)
+	VMOVUPS      Y9, 288(R8)
+	VMOVUPS      Y10, 320(R8)
+	VMOVUPS      Y11, 352(R8)
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+64(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+40(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 // func pad32AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float32, fill float32, lo float32, hi float32) (ret int)
 // Requires: AVX
 TEXT ·pad32AVX2(SB), NOSPLIT, $0-64

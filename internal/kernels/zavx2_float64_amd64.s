@@ -2860,25 +2860,25 @@ covered3:
 	VZEROUPPER
 	RET
 
-// func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
 // Requires: AVX, FMA3
-TEXT ·gather64AVX2(SB), NOSPLIT, $0-64
+TEXT ·gather64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dense+0(FP), AX
 	MOVQ ends+16(FP), BX
 	MOVQ $+0, CX
 
 loop1:
-	MOVL   (BX), DX
-	ADDQ   $+4, BX
-	MOVL   (BX), SI
-	CMPQ   DX, SI
-	JEQ    empty2
-	IMUL3Q $+4, SI, SI
-	ADDQ   index+24(FP), SI
-	MOVQ   $+0, DI
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+48(FP), SI
+	ADDQ  index+24(FP), SI
+	MOVQ  $+0, DI
 
 choose3:
-	MOVQ    pitch+56(FP), R8
+	MOVQ    pitch+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $+384
 	JGE     width12_5
@@ -2900,25 +2900,25 @@ choose3:
 	ADDQ    DI, R9
 	VMOVUPD (R8), Y0
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry12:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y1
 	VFMADD231PD  (R12), Y1, Y0
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry12
 	VMOVUPD      Y0, (R8)
 	ADDQ         $+32, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -2930,27 +2930,27 @@ width2_11:
 	VMOVUPD (R8), Y0
 	VMOVUPD 32(R8), Y1
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry13:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y2
 	VFMADD231PD  (R12), Y2, Y0
 	VFMADD231PD  32(R12), Y2, Y1
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry13
 	VMOVUPD      Y0, (R8)
 	VMOVUPD      Y1, 32(R8)
 	ADDQ         $+64, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -2963,29 +2963,29 @@ width3_10:
 	VMOVUPD 32(R8), Y1
 	VMOVUPD 64(R8), Y2
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry14:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y3
 	VFMADD231PD  (R12), Y3, Y0
 	VFMADD231PD  32(R12), Y3, Y1
 	VFMADD231PD  64(R12), Y3, Y2
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry14
 	VMOVUPD      Y0, (R8)
 	VMOVUPD      Y1, 32(R8)
 	VMOVUPD      Y2, 64(R8)
 	ADDQ         $+96, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -2999,23 +2999,23 @@ width4_9:
 	VMOVUPD 64(R8), Y2
 	VMOVUPD 96(R8), Y3
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry15:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y4
 	VFMADD231PD  (R12), Y4, Y0
 	VFMADD231PD  32(R12), Y4, Y1
 	VFMADD231PD  64(R12), Y4, Y2
 	VFMADD231PD  96(R12), Y4, Y3
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry15
 	VMOVUPD      Y0, (R8)
@@ -3023,7 +3023,7 @@ entry15:
 	VMOVUPD      Y2, 64(R8)
 	VMOVUPD      Y3, 96(R8)
 	ADDQ         $+128, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3038,15 +3038,15 @@ width5_8:
 	VMOVUPD 96(R8), Y3
 	VMOVUPD 128(R8), Y4
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry16:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y5
 	VFMADD231PD  (R12), Y5, Y0
@@ -3054,8 +3054,8 @@ entry16:
 	VFMADD231PD  64(R12), Y5, Y2
 	VFMADD231PD  96(R12), Y5, Y3
 	VFMADD231PD  128(R12), Y5, Y4
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry16
 	VMOVUPD      Y0, (R8)
@@ -3064,7 +3064,7 @@ entry16:
 	VMOVUPD      Y3, 96(R8)
 	VMOVUPD      Y4, 128(R8)
 	ADDQ         $+160, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3080,15 +3080,15 @@ width6_7:
 	VMOVUPD 128(R8), Y4
 	VMOVUPD 160(R8), Y5
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry17:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y6
 	VFMADD231PD  (R12), Y6, Y0
@@ -3097,8 +3097,8 @@ entry17:
 	VFMADD231PD  96(R12), Y6, Y3
 	VFMADD231PD  128(R12), Y6, Y4
 	VFMADD231PD  160(R12), Y6, Y5
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry17
 	VMOVUPD      Y0, (R8)
@@ -3108,7 +3108,7 @@ entry17:
 	VMOVUPD      Y4, 128(R8)
 	VMOVUPD      Y5, 160(R8)
 	ADDQ         $+192, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3126,15 +3126,15 @@ width8_6:
 	VMOVUPD 192(R8), Y6
 	VMOVUPD 224(R8), Y7
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry18:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y8
 	VFMADD231PD  (R12), Y8, Y0
@@ -3145,8 +3145,8 @@ entry18:
 	VFMADD231PD  160(R12), Y8, Y5
 	VFMADD231PD  192(R12), Y8, Y6
 	VFMADD231PD  224(R12), Y8, Y7
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry18
 	VMOVUPD      Y0, (R8)
@@ -3158,7 +3158,7 @@ entry18:
 	VMOVUPD      Y6, 192(R8)
 	VMOVUPD      Y7, 224(R8)
 	ADDQ         $+256, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3180,15 +3180,15 @@ width12_5:
 	VMOVUPD 320(R8), Y10
 	VMOVUPD 352(R8), Y11
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry19:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y12
 	VFMADD231PD  (R12), Y12, Y0
@@ -3203,8 +3203,8 @@ entry19:
 	VFMADD231PD  288(R12), Y12, Y9
 	VFMADD231PD  320(R12), Y12, Y10
 	VFMADD231PD  352(R12), Y12, Y11
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry19
 	VMOVUPD      Y0, (R8)
@@ -3220,37 +3220,513 @@ entry19:
 	VMOVUPD      Y10, 320(R8)
 	VMOVUPD      Y11, 352(R8)
 	ADDQ         $+384, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 
 covered4:
 empty2:
-	ADDQ pitch+56(FP), AX
+	ADDQ pitch+64(FP), AX
 	ADDQ $+1, CX
 	CMPQ CX, rows+40(FP)
 	JLT  loop1
 	VZEROUPPER
 	RET
 
-// func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// func gatherShrunk64AVX2(dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo float64, hi float64)
 // Requires: AVX, FMA3
-TEXT ·scatter64AVX2(SB), NOSPLIT, $0-64
+TEXT ·gatherShrunk64AVX2(SB), NOSPLIT, $0-96
+	VBROADCASTSD lo+80(FP), Y0
+	VBROADCASTSD hi+88(FP), Y1
+	MOVQ         dense+0(FP), AX
+	MOVQ         ends+24(FP), BX
+	MOVQ         $+0, CX
+
+loop1:
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+56(FP), SI
+	ADDQ  index+32(FP), SI
+	MOVQ  $+0, DI
+
+choose3:
+	MOVQ    pitch+72(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+256
+	JGE     width8_5
+	CMPQ    R8, $+192
+	JGE     width6_6
+	CMPQ    R8, $+160
+	JGE     width5_7
+	CMPQ    R8, $+128
+	JGE     width4_8
+	CMPQ    R8, $+96
+	JGE     width3_9
+	CMPQ    R8, $+64
+	JGE     width2_10
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry11:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y3
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y4
+	VMAXPD       Y0, Y4, Y5
+	VMINPD       Y1, Y5, Y5
+	VSUBPD       Y5, Y4, Y4
+	VMULPD       (R13), Y4, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry11
+	VMOVUPD      Y2, (R8)
+	ADDQ         $+32, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y5
+	VMAXPD       Y0, Y5, Y6
+	VMINPD       Y1, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       (R13), Y5, Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPD      32(R12), Y5
+	VMAXPD       Y0, Y5, Y6
+	VMINPD       Y1, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       32(R13), Y5, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y4
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y5
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y6
+	VMAXPD       Y0, Y6, Y7
+	VMINPD       Y1, Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       (R13), Y6, Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VMOVUPD      32(R12), Y6
+	VMAXPD       Y0, Y6, Y7
+	VMINPD       Y1, Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       32(R13), Y6, Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMOVUPD      64(R12), Y6
+	VMAXPD       Y0, Y6, Y7
+	VMINPD       Y1, Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       64(R13), Y6, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      Y4, 64(R8)
+	ADDQ         $+96, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y4
+	VMOVUPD 96(R8), Y5
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y6
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y7
+	VMAXPD       Y0, Y7, Y8
+	VMINPD       Y1, Y8, Y8
+	VSUBPD       Y8, Y7, Y7
+	VMULPD       (R13), Y7, Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VMOVUPD      32(R12), Y7
+	VMAXPD       Y0, Y7, Y8
+	VMINPD       Y1, Y8, Y8
+	VSUBPD       Y8, Y7, Y7
+	VMULPD       32(R13), Y7, Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VMOVUPD      64(R12), Y7
+	VMAXPD       Y0, Y7, Y8
+	VMINPD       Y1, Y8, Y8
+	VSUBPD       Y8, Y7, Y7
+	VMULPD       64(R13), Y7, Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPD      96(R12), Y7
+	VMAXPD       Y0, Y7, Y8
+	VMINPD       Y1, Y8, Y8
+	VSUBPD       Y8, Y7, Y7
+	VMULPD       96(R13), Y7, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      Y4, 64(R8)
+	VMOVUPD      Y5, 96(R8)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y4
+	VMOVUPD 96(R8), Y5
+	VMOVUPD 128(R8), Y6
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y7
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y8
+	VMAXPD       Y0, Y8, Y9
+	VMINPD       Y1, Y9, Y9
+	VSUBPD       Y9, Y8, Y8
+	VMULPD       (R13), Y8, Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VMOVUPD      32(R12), Y8
+	VMAXPD       Y0, Y8, Y9
+	VMINPD       Y1, Y9, Y9
+	VSUBPD       Y9, Y8, Y8
+	VMULPD       32(R13), Y8, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VMOVUPD      64(R12), Y8
+	VMAXPD       Y0, Y8, Y9
+	VMINPD       Y1, Y9, Y9
+	VSUBPD       Y9, Y8, Y8
+	VMULPD       64(R13), Y8, Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VMOVUPD      96(R12), Y8
+	VMAXPD       Y0, Y8, Y9
+	VMINPD       Y1, Y9, Y9
+	VSUBPD       Y9, Y8, Y8
+	VMULPD       96(R13), Y8, Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VMOVUPD      128(R12), Y8
+	VMAXPD       Y0, Y8, Y9
+	VMINPD       Y1, Y9, Y9
+	VSUBPD       Y9, Y8, Y8
+	VMULPD       128(R13), Y8, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      Y4, 64(R8)
+	VMOVUPD      Y5, 96(R8)
+	VMOVUPD      Y6, 128(R8)
+	ADDQ         $+160, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y4
+	VMOVUPD 96(R8), Y5
+	VMOVUPD 128(R8), Y6
+	VMOVUPD 160(R8), Y7
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y8
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y9
+	VMAXPD       Y0, Y9, Y10
+	VMINPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMULPD       (R13), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPD      32(R12), Y9
+	VMAXPD       Y0, Y9, Y10
+	VMINPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMULPD       32(R13), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPD      64(R12), Y9
+	VMAXPD       Y0, Y9, Y10
+	VMINPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMULPD       64(R13), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPD      96(R12), Y9
+	VMAXPD       Y0, Y9, Y10
+	VMINPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMULPD       96(R13), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPD      128(R12), Y9
+	VMAXPD       Y0, Y9, Y10
+	VMINPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMULPD       128(R13), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPD      160(R12), Y9
+	VMAXPD       Y0, Y9, Y10
+	VMINPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMULPD       160(R13), Y9, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      Y4, 64(R8)
+	VMOVUPD      Y5, 96(R8)
+	VMOVUPD      Y6, 128(R8)
+	VMOVUPD      Y7, 160(R8)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y4
+	VMOVUPD 96(R8), Y5
+	VMOVUPD 128(R8), Y6
+	VMOVUPD 160(R8), Y7
+	VMOVUPD 192(R8), Y8
+	VMOVUPD 224(R8), Y9
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y10
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       (R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y2
+	VMOVUPD      32(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       32(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y3
+	VMOVUPD      64(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       64(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y4
+	VMOVUPD      96(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       96(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y5
+	VMOVUPD      128(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       128(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y6
+	VMOVUPD      160(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       160(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y7
+	VMOVUPD      192(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       192(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y8
+	VMOVUPD      224(R12), Y11
+	VMAXPD       Y0, Y11, Y12
+	VMINPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y11, Y11
+	VMULPD       224(R13), Y11, Y11
+	VFMADD231PD  Y11, Y10, Y9
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      Y4, 64(R8)
+	VMOVUPD      Y5, 96(R8)
+	VMOVUPD      Y6, 128(R8)
+	VMOVUPD      Y7, 160(R8)
+	VMOVUPD      Y8, 192(R8)
+	VMOVUPD      Y9, 224(R8)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+72(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+48(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·scatter64AVX2(SB), NOSPLIT, $0-72
 	MOVQ dense+0(FP), AX
 	MOVQ ends+16(FP), BX
 	MOVQ $+0, CX
 
 loop1:
-	MOVL   (BX), DX
-	ADDQ   $+4, BX
-	MOVL   (BX), SI
-	CMPQ   DX, SI
-	JEQ    empty2
-	IMUL3Q $+4, SI, SI
-	ADDQ   index+24(FP), SI
-	MOVQ   $+0, DI
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+48(FP), SI
+	ADDQ  index+24(FP), SI
+	MOVQ  $+0, DI
 
 choose3:
-	MOVQ    pitch+56(FP), R8
+	MOVQ    pitch+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $+384
 	JGE     width12_5
@@ -3272,26 +3748,26 @@ choose3:
 	ADDQ    DI, R9
 	VMOVUPD (R8), Y0
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry12:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y1
 	VMOVUPD      (R12), Y2
 	VFMADD231PD  Y0, Y1, Y2
 	VMOVUPD      Y2, (R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry12
 	ADDQ         $+32, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3303,15 +3779,15 @@ width2_11:
 	VMOVUPD (R8), Y0
 	VMOVUPD 32(R8), Y1
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry13:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y2
 	VMOVUPD      (R12), Y3
@@ -3320,12 +3796,12 @@ entry13:
 	VMOVUPD      32(R12), Y3
 	VFMADD231PD  Y1, Y2, Y3
 	VMOVUPD      Y3, 32(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry13
 	ADDQ         $+64, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3338,15 +3814,15 @@ width3_10:
 	VMOVUPD 32(R8), Y1
 	VMOVUPD 64(R8), Y2
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry14:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y3
 	VMOVUPD      (R12), Y4
@@ -3358,12 +3834,12 @@ entry14:
 	VMOVUPD      64(R12), Y4
 	VFMADD231PD  Y2, Y3, Y4
 	VMOVUPD      Y4, 64(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry14
 	ADDQ         $+96, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3377,15 +3853,15 @@ width4_9:
 	VMOVUPD 64(R8), Y2
 	VMOVUPD 96(R8), Y3
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry15:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y4
 	VMOVUPD      (R12), Y5
@@ -3400,12 +3876,12 @@ entry15:
 	VMOVUPD      96(R12), Y5
 	VFMADD231PD  Y3, Y4, Y5
 	VMOVUPD      Y5, 96(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry15
 	ADDQ         $+128, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3420,15 +3896,15 @@ width5_8:
 	VMOVUPD 96(R8), Y3
 	VMOVUPD 128(R8), Y4
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry16:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y5
 	VMOVUPD      (R12), Y6
@@ -3446,12 +3922,12 @@ entry16:
 	VMOVUPD      128(R12), Y6
 	VFMADD231PD  Y4, Y5, Y6
 	VMOVUPD      Y6, 128(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry16
 	ADDQ         $+160, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3467,15 +3943,15 @@ width6_7:
 	VMOVUPD 128(R8), Y4
 	VMOVUPD 160(R8), Y5
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry17:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y6
 	VMOVUPD      (R12), Y7
@@ -3496,12 +3972,12 @@ entry17:
 	VMOVUPD      160(R12), Y7
 	VFMADD231PD  Y5, Y6, Y7
 	VMOVUPD      Y7, 160(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry17
 	ADDQ         $+192, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3519,15 +3995,15 @@ width8_6:
 	VMOVUPD 192(R8), Y6
 	VMOVUPD 224(R8), Y7
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry18:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y8
 	VMOVUPD      (R12), Y9
@@ -3554,12 +4030,12 @@ entry18:
 	VMOVUPD      224(R12), Y9
 	VFMADD231PD  Y7, Y8, Y9
 	VMOVUPD      Y9, 224(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry18
 	ADDQ         $+256, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3581,15 +4057,15 @@ width12_5:
 	VMOVUPD 320(R8), Y10
 	VMOVUPD 352(R8), Y11
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry19:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Y12
 	VMOVUPD      (R12), Y13
@@ -3628,17 +4104,17 @@ entry19:
 	VMOVUPD      352(R12), Y13
 	VFMADD231PD  Y11, Y12, Y13
 	VMOVUPD      Y13, 352(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry19
 	ADDQ         $+384, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 
 covered4:
 empty2:
-	ADDQ pitch+56(FP), AX
+	ADDQ pitch+64(FP), AX
 	ADDQ $+1, CX
 	CMPQ CX, rows+40(FP)
 	JLT  loop1

@@ -2836,6 +2836,378 @@ covered3:
 	VZEROUPPER
 	RET
 
+// func gather32AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·gather32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dense+0(FP), AX
+	MOVQ ends+16(FP), BX
+	MOVQ $+0, CX
+
+loop1:
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+48(FP), SI
+	ADDQ  index+24(FP), SI
+	MOVQ  $+0, DI
+
+choose3:
+	MOVQ    pitch+64(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+768
+	JGE     width12_5
+	CMPQ    R8, $+512
+	JGE     width8_6
+	CMPQ    R8, $+384
+	JGE     width6_7
+	CMPQ    R8, $+320
+	JGE     width5_8
+	CMPQ    R8, $+256
+	JGE     width4_9
+	CMPQ    R8, $+192
+	JGE     width3_10
+	CMPQ    R8, $+128
+	JGE     width2_11
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z1
+	VFMADD231PS  (R12), Z1, Z0
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	VMOVUPS      Z0, (R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_11:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z2
+	VFMADD231PS  (R12), Z2, Z0
+	VFMADD231PS  64(R12), Z2, Z1
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z3
+	VFMADD231PS  (R12), Z3, Z0
+	VFMADD231PS  64(R12), Z3, Z1
+	VFMADD231PS  128(R12), Z3, Z2
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z4
+	VFMADD231PS  (R12), Z4, Z0
+	VFMADD231PS  64(R12), Z4, Z1
+	VFMADD231PS  128(R12), Z4, Z2
+	VFMADD231PS  192(R12), Z4, Z3
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 256(R8), Z4
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z5
+	VFMADD231PS  (R12), Z5, Z0
+	VFMADD231PS  64(R12), Z5, Z1
+	VFMADD231PS  128(R12), Z5, Z2
+	VFMADD231PS  192(R12), Z5, Z3
+	VFMADD231PS  256(R12), Z5, Z4
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z4, 256(R8)
+	ADDQ         $+320, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 256(R8), Z4
+	VMOVUPS 320(R8), Z5
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z6
+	VFMADD231PS  (R12), Z6, Z0
+	VFMADD231PS  64(R12), Z6, Z1
+	VFMADD231PS  128(R12), Z6, Z2
+	VFMADD231PS  192(R12), Z6, Z3
+	VFMADD231PS  256(R12), Z6, Z4
+	VFMADD231PS  320(R12), Z6, Z5
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z4, 256(R8)
+	VMOVUPS      Z5, 320(R8)
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 256(R8), Z4
+	VMOVUPS 320(R8), Z5
+	VMOVUPS 384(R8), Z6
+	VMOVUPS 448(R8), Z7
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry18:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z8
+	VFMADD231PS  (R12), Z8, Z0
+	VFMADD231PS  64(R12), Z8, Z1
+	VFMADD231PS  128(R12), Z8, Z2
+	VFMADD231PS  192(R12), Z8, Z3
+	VFMADD231PS  256(R12), Z8, Z4
+	VFMADD231PS  320(R12), Z8, Z5
+	VFMADD231PS  384(R12), Z8, Z6
+	VFMADD231PS  448(R12), Z8, Z7
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry18
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z4, 256(R8)
+	VMOVUPS      Z5, 320(R8)
+	VMOVUPS      Z6, 384(R8)
+	VMOVUPS      Z7, 448(R8)
+	ADDQ         $+512, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+	JMP          covered4
+
+width12_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 256(R8), Z4
+	VMOVUPS 320(R8), Z5
+	VMOVUPS 384(R8), Z6
+	VMOVUPS 448(R8), Z7
+	VMOVUPS 512(R8), Z8
+	VMOVUPS 576(R8), Z9
+	VMOVUPS 640(R8), Z10
+	VMOVUPS 704(R8), Z11
+	MOVQ    DX, R10
+	IMULQ   indexStep+48(FP), R10
+	ADDQ    index+24(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+56(FP), R11
+	ADDQ    values+32(FP), R11
+
+entry19:
+	MOVL         (R10), R12
+	IMULQ        pitch+64(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSS (R11), Z12
+	VFMADD231PS  (R12), Z12, Z0
+	VFMADD231PS  64(R12), Z12, Z1
+	VFMADD231PS  128(R12), Z12, Z2
+	VFMADD231PS  192(R12), Z12, Z3
+	VFMADD231PS  256(R12), Z12, Z4
+	VFMADD231PS  320(R12), Z12, Z5
+	VFMADD231PS  384(R12), Z12, Z6
+	VFMADD231PS  448(R12), Z12, Z7
+	VFMADD231PS  512(R12), Z12, Z8
+	VFMADD231PS  576(R12), Z12, Z9
+	VFMADD231PS  640(R12), Z12, Z10
+	VFMADD231PS  704(R12), Z12, Z11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
+	CMPQ         R10, SI
+	JLT          entry19
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z1, 64(R8)
+	VMOVUPS      Z2, 128(R8)
+	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z4, 256(R8)
+	VMOVUPS      Z5, 320(R8)
+	VMOVUPS      Z6, 384(R8)
+	VMOVUPS      Z7, 448(R8)
+	VMOVUPS      Z8, 512(R8)
+	VMOVUPS      Z9, 576(R8)
+	VMOVUPS      Z10, 640(R8)
+	VMOVUPS      Z11, 704(R8)
+	ADDQ         $+768, DI
+	CMPQ         DI, pitch+64(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+64(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+40(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 // func pad32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows int, pitch int, srcPitch int, tail float32, fill float32, lo float32, hi float32) (ret int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·pad32AVX512(SB), NOSPLIT, $0-64

@@ -2898,25 +2898,25 @@ covered3:
 	VZEROUPPER
 	RET
 
-// func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
 // Requires: AVX, AVX512F
-TEXT ·gather64AVX512(SB), NOSPLIT, $0-64
+TEXT ·gather64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dense+0(FP), AX
 	MOVQ ends+16(FP), BX
 	MOVQ $+0, CX
 
 loop1:
-	MOVL   (BX), DX
-	ADDQ   $+4, BX
-	MOVL   (BX), SI
-	CMPQ   DX, SI
-	JEQ    empty2
-	IMUL3Q $+4, SI, SI
-	ADDQ   index+24(FP), SI
-	MOVQ   $+0, DI
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+48(FP), SI
+	ADDQ  index+24(FP), SI
+	MOVQ  $+0, DI
 
 choose3:
-	MOVQ    pitch+56(FP), R8
+	MOVQ    pitch+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $+768
 	JGE     width12_5
@@ -2938,25 +2938,25 @@ choose3:
 	ADDQ    DI, R9
 	VMOVUPD (R8), Z0
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry12:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z1
 	VFMADD231PD  (R12), Z1, Z0
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry12
 	VMOVUPD      Z0, (R8)
 	ADDQ         $+64, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -2968,27 +2968,27 @@ width2_11:
 	VMOVUPD (R8), Z0
 	VMOVUPD 64(R8), Z1
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry13:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z2
 	VFMADD231PD  (R12), Z2, Z0
 	VFMADD231PD  64(R12), Z2, Z1
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry13
 	VMOVUPD      Z0, (R8)
 	VMOVUPD      Z1, 64(R8)
 	ADDQ         $+128, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3001,29 +3001,29 @@ width3_10:
 	VMOVUPD 64(R8), Z1
 	VMOVUPD 128(R8), Z2
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry14:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z3
 	VFMADD231PD  (R12), Z3, Z0
 	VFMADD231PD  64(R12), Z3, Z1
 	VFMADD231PD  128(R12), Z3, Z2
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry14
 	VMOVUPD      Z0, (R8)
 	VMOVUPD      Z1, 64(R8)
 	VMOVUPD      Z2, 128(R8)
 	ADDQ         $+192, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3037,23 +3037,23 @@ width4_9:
 	VMOVUPD 128(R8), Z2
 	VMOVUPD 192(R8), Z3
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry15:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z4
 	VFMADD231PD  (R12), Z4, Z0
 	VFMADD231PD  64(R12), Z4, Z1
 	VFMADD231PD  128(R12), Z4, Z2
 	VFMADD231PD  192(R12), Z4, Z3
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry15
 	VMOVUPD      Z0, (R8)
@@ -3061,7 +3061,7 @@ entry15:
 	VMOVUPD      Z2, 128(R8)
 	VMOVUPD      Z3, 192(R8)
 	ADDQ         $+256, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3076,15 +3076,15 @@ width5_8:
 	VMOVUPD 192(R8), Z3
 	VMOVUPD 256(R8), Z4
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry16:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z5
 	VFMADD231PD  (R12), Z5, Z0
@@ -3092,8 +3092,8 @@ entry16:
 	VFMADD231PD  128(R12), Z5, Z2
 	VFMADD231PD  192(R12), Z5, Z3
 	VFMADD231PD  256(R12), Z5, Z4
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry16
 	VMOVUPD      Z0, (R8)
@@ -3102,7 +3102,7 @@ entry16:
 	VMOVUPD      Z3, 192(R8)
 	VMOVUPD      Z4, 256(R8)
 	ADDQ         $+320, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3118,15 +3118,15 @@ width6_7:
 	VMOVUPD 256(R8), Z4
 	VMOVUPD 320(R8), Z5
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry17:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z6
 	VFMADD231PD  (R12), Z6, Z0
@@ -3135,8 +3135,8 @@ entry17:
 	VFMADD231PD  192(R12), Z6, Z3
 	VFMADD231PD  256(R12), Z6, Z4
 	VFMADD231PD  320(R12), Z6, Z5
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry17
 	VMOVUPD      Z0, (R8)
@@ -3146,7 +3146,7 @@ entry17:
 	VMOVUPD      Z4, 256(R8)
 	VMOVUPD      Z5, 320(R8)
 	ADDQ         $+384, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3164,15 +3164,15 @@ width8_6:
 	VMOVUPD 384(R8), Z6
 	VMOVUPD 448(R8), Z7
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry18:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z8
 	VFMADD231PD  (R12), Z8, Z0
@@ -3183,8 +3183,8 @@ entry18:
 	VFMADD231PD  320(R12), Z8, Z5
 	VFMADD231PD  384(R12), Z8, Z6
 	VFMADD231PD  448(R12), Z8, Z7
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry18
 	VMOVUPD      Z0, (R8)
@@ -3196,7 +3196,7 @@ entry18:
 	VMOVUPD      Z6, 384(R8)
 	VMOVUPD      Z7, 448(R8)
 	ADDQ         $+512, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3218,15 +3218,15 @@ width12_5:
 	VMOVUPD 640(R8), Z10
 	VMOVUPD 704(R8), Z11
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry19:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z12
 	VFMADD231PD  (R12), Z12, Z0
@@ -3241,8 +3241,8 @@ entry19:
 	VFMADD231PD  576(R12), Z12, Z9
 	VFMADD231PD  640(R12), Z12, Z10
 	VFMADD231PD  704(R12), Z12, Z11
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry19
 	VMOVUPD      Z0, (R8)
@@ -3258,37 +3258,513 @@ entry19:
 	VMOVUPD      Z10, 640(R8)
 	VMOVUPD      Z11, 704(R8)
 	ADDQ         $+768, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 
 covered4:
 empty2:
-	ADDQ pitch+56(FP), AX
+	ADDQ pitch+64(FP), AX
 	ADDQ $+1, CX
 	CMPQ CX, rows+40(FP)
 	JLT  loop1
 	VZEROUPPER
 	RET
 
-// func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+// func gatherShrunk64AVX512(dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo float64, hi float64)
 // Requires: AVX, AVX512F
-TEXT ·scatter64AVX512(SB), NOSPLIT, $0-64
+TEXT ·gatherShrunk64AVX512(SB), NOSPLIT, $0-96
+	VBROADCASTSD lo+80(FP), Z0
+	VBROADCASTSD hi+88(FP), Z1
+	MOVQ         dense+0(FP), AX
+	MOVQ         ends+24(FP), BX
+	MOVQ         $+0, CX
+
+loop1:
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+56(FP), SI
+	ADDQ  index+32(FP), SI
+	MOVQ  $+0, DI
+
+choose3:
+	MOVQ    pitch+72(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $+512
+	JGE     width8_5
+	CMPQ    R8, $+384
+	JGE     width6_6
+	CMPQ    R8, $+320
+	JGE     width5_7
+	CMPQ    R8, $+256
+	JGE     width4_8
+	CMPQ    R8, $+192
+	JGE     width3_9
+	CMPQ    R8, $+128
+	JGE     width2_10
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry11:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z3
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z4
+	VMAXPD       Z0, Z4, Z5
+	VMINPD       Z1, Z5, Z5
+	VSUBPD       Z5, Z4, Z4
+	VMULPD       (R13), Z4, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry11
+	VMOVUPD      Z2, (R8)
+	ADDQ         $+64, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width2_10:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry12:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z5
+	VMAXPD       Z0, Z5, Z6
+	VMINPD       Z1, Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       (R13), Z5, Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPD      64(R12), Z5
+	VMAXPD       Z0, Z5, Z6
+	VMINPD       Z1, Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       64(R13), Z5, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry12
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	ADDQ         $+128, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width3_9:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z4
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry13:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z5
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z6
+	VMAXPD       Z0, Z6, Z7
+	VMINPD       Z1, Z7, Z7
+	VSUBPD       Z7, Z6, Z6
+	VMULPD       (R13), Z6, Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VMOVUPD      64(R12), Z6
+	VMAXPD       Z0, Z6, Z7
+	VMINPD       Z1, Z7, Z7
+	VSUBPD       Z7, Z6, Z6
+	VMULPD       64(R13), Z6, Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VMOVUPD      128(R12), Z6
+	VMAXPD       Z0, Z6, Z7
+	VMINPD       Z1, Z7, Z7
+	VSUBPD       Z7, Z6, Z6
+	VMULPD       128(R13), Z6, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry13
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	VMOVUPD      Z4, 128(R8)
+	ADDQ         $+192, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width4_8:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z4
+	VMOVUPD 192(R8), Z5
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry14:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z6
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z7
+	VMAXPD       Z0, Z7, Z8
+	VMINPD       Z1, Z8, Z8
+	VSUBPD       Z8, Z7, Z7
+	VMULPD       (R13), Z7, Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VMOVUPD      64(R12), Z7
+	VMAXPD       Z0, Z7, Z8
+	VMINPD       Z1, Z8, Z8
+	VSUBPD       Z8, Z7, Z7
+	VMULPD       64(R13), Z7, Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VMOVUPD      128(R12), Z7
+	VMAXPD       Z0, Z7, Z8
+	VMINPD       Z1, Z8, Z8
+	VSUBPD       Z8, Z7, Z7
+	VMULPD       128(R13), Z7, Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VMOVUPD      192(R12), Z7
+	VMAXPD       Z0, Z7, Z8
+	VMINPD       Z1, Z8, Z8
+	VSUBPD       Z8, Z7, Z7
+	VMULPD       192(R13), Z7, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry14
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	VMOVUPD      Z4, 128(R8)
+	VMOVUPD      Z5, 192(R8)
+	ADDQ         $+256, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width5_7:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z4
+	VMOVUPD 192(R8), Z5
+	VMOVUPD 256(R8), Z6
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry15:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z7
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z8
+	VMAXPD       Z0, Z8, Z9
+	VMINPD       Z1, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VMULPD       (R13), Z8, Z8
+	VFMADD231PD  Z8, Z7, Z2
+	VMOVUPD      64(R12), Z8
+	VMAXPD       Z0, Z8, Z9
+	VMINPD       Z1, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VMULPD       64(R13), Z8, Z8
+	VFMADD231PD  Z8, Z7, Z3
+	VMOVUPD      128(R12), Z8
+	VMAXPD       Z0, Z8, Z9
+	VMINPD       Z1, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VMULPD       128(R13), Z8, Z8
+	VFMADD231PD  Z8, Z7, Z4
+	VMOVUPD      192(R12), Z8
+	VMAXPD       Z0, Z8, Z9
+	VMINPD       Z1, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VMULPD       192(R13), Z8, Z8
+	VFMADD231PD  Z8, Z7, Z5
+	VMOVUPD      256(R12), Z8
+	VMAXPD       Z0, Z8, Z9
+	VMINPD       Z1, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VMULPD       256(R13), Z8, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry15
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	VMOVUPD      Z4, 128(R8)
+	VMOVUPD      Z5, 192(R8)
+	VMOVUPD      Z6, 256(R8)
+	ADDQ         $+320, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width6_6:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z4
+	VMOVUPD 192(R8), Z5
+	VMOVUPD 256(R8), Z6
+	VMOVUPD 320(R8), Z7
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry16:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z8
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z9
+	VMAXPD       Z0, Z9, Z10
+	VMINPD       Z1, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMULPD       (R13), Z9, Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPD      64(R12), Z9
+	VMAXPD       Z0, Z9, Z10
+	VMINPD       Z1, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMULPD       64(R13), Z9, Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPD      128(R12), Z9
+	VMAXPD       Z0, Z9, Z10
+	VMINPD       Z1, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMULPD       128(R13), Z9, Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPD      192(R12), Z9
+	VMAXPD       Z0, Z9, Z10
+	VMINPD       Z1, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMULPD       192(R13), Z9, Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPD      256(R12), Z9
+	VMAXPD       Z0, Z9, Z10
+	VMINPD       Z1, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMULPD       256(R13), Z9, Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPD      320(R12), Z9
+	VMAXPD       Z0, Z9, Z10
+	VMINPD       Z1, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMULPD       320(R13), Z9, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry16
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	VMOVUPD      Z4, 128(R8)
+	VMOVUPD      Z5, 192(R8)
+	VMOVUPD      Z6, 256(R8)
+	VMOVUPD      Z7, 320(R8)
+	ADDQ         $+384, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+	JMP          covered4
+
+width8_5:
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVQ    table+8(FP), R9
+	ADDQ    DI, R9
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z4
+	VMOVUPD 192(R8), Z5
+	VMOVUPD 256(R8), Z6
+	VMOVUPD 320(R8), Z7
+	VMOVUPD 384(R8), Z8
+	VMOVUPD 448(R8), Z9
+	MOVQ    DX, R10
+	IMULQ   indexStep+56(FP), R10
+	ADDQ    index+32(FP), R10
+	MOVQ    DX, R11
+	IMULQ   valueStep+64(FP), R11
+	ADDQ    values+40(FP), R11
+
+entry17:
+	MOVL         (R10), R12
+	IMULQ        pitch+72(FP), R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z10
+	MOVQ         R12, R13
+	ADDQ         rates+16(FP), R13
+	SUBQ         table+8(FP), R13
+	VMOVUPD      (R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       (R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z2
+	VMOVUPD      64(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       64(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z3
+	VMOVUPD      128(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       128(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z4
+	VMOVUPD      192(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       192(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z5
+	VMOVUPD      256(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       256(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z6
+	VMOVUPD      320(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       320(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z7
+	VMOVUPD      384(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       384(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z8
+	VMOVUPD      448(R12), Z11
+	VMAXPD       Z0, Z11, Z12
+	VMINPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z11, Z11
+	VMULPD       448(R13), Z11, Z11
+	VFMADD231PD  Z11, Z10, Z9
+	ADDQ         indexStep+56(FP), R10
+	ADDQ         valueStep+64(FP), R11
+	CMPQ         R10, SI
+	JLT          entry17
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	VMOVUPD      Z4, 128(R8)
+	VMOVUPD      Z5, 192(R8)
+	VMOVUPD      Z6, 256(R8)
+	VMOVUPD      Z7, 320(R8)
+	VMOVUPD      Z8, 384(R8)
+	VMOVUPD      Z9, 448(R8)
+	ADDQ         $+512, DI
+	CMPQ         DI, pitch+72(FP)
+	JLT          choose3
+
+covered4:
+empty2:
+	ADDQ pitch+72(FP), AX
+	ADDQ $+1, CX
+	CMPQ CX, rows+48(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·scatter64AVX512(SB), NOSPLIT, $0-72
 	MOVQ dense+0(FP), AX
 	MOVQ ends+16(FP), BX
 	MOVQ $+0, CX
 
 loop1:
-	MOVL   (BX), DX
-	ADDQ   $+4, BX
-	MOVL   (BX), SI
-	CMPQ   DX, SI
-	JEQ    empty2
-	IMUL3Q $+4, SI, SI
-	ADDQ   index+24(FP), SI
-	MOVQ   $+0, DI
+	MOVL  (BX), DX
+	ADDQ  $+4, BX
+	MOVL  (BX), SI
+	CMPQ  DX, SI
+	JEQ   empty2
+	IMULQ indexStep+48(FP), SI
+	ADDQ  index+24(FP), SI
+	MOVQ  $+0, DI
 
 choose3:
-	MOVQ    pitch+56(FP), R8
+	MOVQ    pitch+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $+768
 	JGE     width12_5
@@ -3310,26 +3786,26 @@ choose3:
 	ADDQ    DI, R9
 	VMOVUPD (R8), Z0
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry12:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z1
 	VMOVUPD      (R12), Z2
 	VFMADD231PD  Z0, Z1, Z2
 	VMOVUPD      Z2, (R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry12
 	ADDQ         $+64, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3341,15 +3817,15 @@ width2_11:
 	VMOVUPD (R8), Z0
 	VMOVUPD 64(R8), Z1
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry13:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z2
 	VMOVUPD      (R12), Z3
@@ -3358,12 +3834,12 @@ entry13:
 	VMOVUPD      64(R12), Z3
 	VFMADD231PD  Z1, Z2, Z3
 	VMOVUPD      Z3, 64(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry13
 	ADDQ         $+128, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3376,15 +3852,15 @@ width3_10:
 	VMOVUPD 64(R8), Z1
 	VMOVUPD 128(R8), Z2
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry14:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z3
 	VMOVUPD      (R12), Z4
@@ -3396,12 +3872,12 @@ entry14:
 	VMOVUPD      128(R12), Z4
 	VFMADD231PD  Z2, Z3, Z4
 	VMOVUPD      Z4, 128(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry14
 	ADDQ         $+192, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3415,15 +3891,15 @@ width4_9:
 	VMOVUPD 128(R8), Z2
 	VMOVUPD 192(R8), Z3
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry15:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z4
 	VMOVUPD      (R12), Z5
@@ -3438,12 +3914,12 @@ entry15:
 	VMOVUPD      192(R12), Z5
 	VFMADD231PD  Z3, Z4, Z5
 	VMOVUPD      Z5, 192(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry15
 	ADDQ         $+256, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3458,15 +3934,15 @@ width5_8:
 	VMOVUPD 192(R8), Z3
 	VMOVUPD 256(R8), Z4
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry16:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z5
 	VMOVUPD      (R12), Z6
@@ -3484,12 +3960,12 @@ entry16:
 	VMOVUPD      256(R12), Z6
 	VFMADD231PD  Z4, Z5, Z6
 	VMOVUPD      Z6, 256(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry16
 	ADDQ         $+320, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3505,15 +3981,15 @@ width6_7:
 	VMOVUPD 256(R8), Z4
 	VMOVUPD 320(R8), Z5
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry17:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z6
 	VMOVUPD      (R12), Z7
@@ -3534,12 +4010,12 @@ entry17:
 	VMOVUPD      320(R12), Z7
 	VFMADD231PD  Z5, Z6, Z7
 	VMOVUPD      Z7, 320(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry17
 	ADDQ         $+384, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3557,15 +4033,15 @@ width8_6:
 	VMOVUPD 384(R8), Z6
 	VMOVUPD 448(R8), Z7
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry18:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z8
 	VMOVUPD      (R12), Z9
@@ -3592,12 +4068,12 @@ entry18:
 	VMOVUPD      448(R12), Z9
 	VFMADD231PD  Z7, Z8, Z9
 	VMOVUPD      Z9, 448(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry18
 	ADDQ         $+512, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 	JMP          covered4
 
@@ -3619,15 +4095,15 @@ width12_5:
 	VMOVUPD 640(R8), Z10
 	VMOVUPD 704(R8), Z11
 	MOVQ    DX, R10
-	IMUL3Q  $+4, R10, R10
+	IMULQ   indexStep+48(FP), R10
 	ADDQ    index+24(FP), R10
 	MOVQ    DX, R11
-	IMULQ   valueStep+48(FP), R11
+	IMULQ   valueStep+56(FP), R11
 	ADDQ    values+32(FP), R11
 
 entry19:
 	MOVL         (R10), R12
-	IMULQ        pitch+56(FP), R12
+	IMULQ        pitch+64(FP), R12
 	ADDQ         R9, R12
 	VBROADCASTSD (R11), Z12
 	VMOVUPD      (R12), Z13
@@ -3666,17 +4142,17 @@ entry19:
 	VMOVUPD      704(R12), Z13
 	VFMADD231PD  Z11, Z12, Z13
 	VMOVUPD      Z13, 704(R12)
-	ADDQ         $+4, R10
-	ADDQ         valueStep+48(FP), R11
+	ADDQ         indexStep+48(FP), R10
+	ADDQ         valueStep+56(FP), R11
 	CMPQ         R10, SI
 	JLT          entry19
 	ADDQ         $+768, DI
-	CMPQ         DI, pitch+56(FP)
+	CMPQ         DI, pitch+64(FP)
 	JLT          choose3
 
 covered4:
 empty2:
-	ADDQ pitch+56(FP), AX
+	ADDQ pitch+64(FP), AX
 	ADDQ $+1, CX
 	CMPQ CX, rows+40(FP)
 	JLT  loop1

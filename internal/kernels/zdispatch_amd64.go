@@ -207,39 +207,66 @@ func matMul32AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count 
 //go:noescape
 func matMul32AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, count int, rows int, next int, apart int, pitch int)
 
-func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int) {
 	switch {
 	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
-		gather64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
+		gather64AVX2(dense, table, ends, index, values, rows, indexStep, valueStep, pitch)
 	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
-		gather64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
+		gather64AVX512(dense, table, ends, index, values, rows, indexStep, valueStep, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		gather32AVX2(dense, table, ends, index, values, rows, indexStep, valueStep, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		gather32AVX512(dense, table, ends, index, values, rows, indexStep, valueStep, pitch)
 	default:
 		panic(noAssembly)
 	}
 }
 
 //go:noescape
-func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+func gather64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
 
 //go:noescape
-func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+func gather64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
 
-func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+//go:noescape
+func gather32AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+
+//go:noescape
+func gather32AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+
+func gatherShrunkAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo F, hi F) {
 	switch {
 	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
-		scatter64AVX2(dense, table, ends, index, values, rows, valueStep, pitch)
+		gatherShrunk64AVX2(dense, table, rates, ends, index, values, rows, indexStep, valueStep, pitch, float64(lo), float64(hi))
 	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
-		scatter64AVX512(dense, table, ends, index, values, rows, valueStep, pitch)
+		gatherShrunk64AVX512(dense, table, rates, ends, index, values, rows, indexStep, valueStep, pitch, float64(lo), float64(hi))
 	default:
 		panic(noAssembly)
 	}
 }
 
 //go:noescape
-func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+func gatherShrunk64AVX2(dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo float64, hi float64)
 
 //go:noescape
-func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
+func gatherShrunk64AVX512(dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo float64, hi float64)
+
+func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		scatter64AVX2(dense, table, ends, index, values, rows, indexStep, valueStep, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		scatter64AVX512(dense, table, ends, index, values, rows, indexStep, valueStep, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func scatter64AVX2(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+
+//go:noescape
+func scatter64AVX512(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
 
 func gammaAsm[F Float](set Set, dst unsafe.Pointer, sums unsafe.Pointer, other unsafe.Pointer, w unsafe.Pointer, b unsafe.Pointer, labels int, pitch int, keep F, take F) F {
 	switch {

@@ -61,14 +61,21 @@ func matMulAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.
 	}
 }
 
-func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+func gatherAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int) {
 	switch {
 	default:
 		panic(noAssembly)
 	}
 }
 
-func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int) {
+func gatherShrunkAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo F, hi F) {
+	switch {
+	default:
+		panic(noAssembly)
+	}
+}
+
+func scatterAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int) {
 	switch {
 	default:
 		panic(noAssembly)

@@ -5323,8 +5323,8 @@ covered3:
 	BLT loop1
 	RET
 
-// func gather64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-TEXT ·gather64NEON(SB), NOSPLIT, $0-64
+// func gather64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+TEXT ·gather64NEON(SB), NOSPLIT, $0-72
 	MOVD $pool<>(SB), R19
 	MOVD dense+0(FP), R0
 	MOVD ends+16(FP), R1
@@ -5336,14 +5336,14 @@ loop1:
 	MOVWU 0(R1), R4
 	CMP R4, R3
 	BEQ empty2
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R4
 	MOVD index+24(FP), R17
 	ADD R17, R4
 	MOVD $0, R5
 
 choose3:
-	MOVD pitch+56(FP), R6
+	MOVD pitch+64(FP), R6
 	SUB R5, R6
 	CMP $384, R6
 	BGE width24_5
@@ -5369,32 +5369,33 @@ choose3:
 	ADD R5, R7
 	FMOVQ 0(R6), F0
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry14:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V1.D2]
 	FMOVQ 0(R10), F30
 	VFMLA V30.D2, V1.D2, V0.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry14
 	FMOVQ F0, 0(R6)
 	ADD $16, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5407,19 +5408,19 @@ width2_13:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry15:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V2.D2]
@@ -5427,15 +5428,16 @@ entry15:
 	VFMLA V30.D2, V2.D2, V0.D2
 	FMOVQ 16(R10), F30
 	VFMLA V30.D2, V2.D2, V1.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry15
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $32, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5449,19 +5451,19 @@ width3_12:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry16:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V3.D2]
@@ -5471,8 +5473,9 @@ entry16:
 	VFMLA V30.D2, V3.D2, V1.D2
 	FMOVQ 32(R10), F30
 	VFMLA V30.D2, V3.D2, V2.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry16
@@ -5480,7 +5483,7 @@ entry16:
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
 	ADD $48, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5495,19 +5498,19 @@ width4_11:
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry17:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V4.D2]
@@ -5519,8 +5522,9 @@ entry17:
 	VFMLA V30.D2, V4.D2, V2.D2
 	FMOVQ 48(R10), F30
 	VFMLA V30.D2, V4.D2, V3.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry17
@@ -5529,7 +5533,7 @@ entry17:
 	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD $64, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5545,19 +5549,19 @@ width5_10:
 	FMOVQ 48(R6), F3
 	FMOVQ 64(R6), F4
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry18:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V5.D2]
@@ -5571,8 +5575,9 @@ entry18:
 	VFMLA V30.D2, V5.D2, V3.D2
 	FMOVQ 64(R10), F30
 	VFMLA V30.D2, V5.D2, V4.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry18
@@ -5582,7 +5587,7 @@ entry18:
 	FMOVQ F3, 48(R6)
 	FMOVQ F4, 64(R6)
 	ADD $80, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5599,19 +5604,19 @@ width6_9:
 	FMOVQ 64(R6), F4
 	FMOVQ 80(R6), F5
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry19:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V6.D2]
@@ -5627,8 +5632,9 @@ entry19:
 	VFMLA V30.D2, V6.D2, V4.D2
 	FMOVQ 80(R10), F30
 	VFMLA V30.D2, V6.D2, V5.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry19
@@ -5639,7 +5645,7 @@ entry19:
 	FMOVQ F4, 64(R6)
 	FMOVQ F5, 80(R6)
 	ADD $96, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5658,19 +5664,19 @@ width8_8:
 	FMOVQ 96(R6), F6
 	FMOVQ 112(R6), F7
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry20:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V8.D2]
@@ -5690,8 +5696,9 @@ entry20:
 	VFMLA V30.D2, V8.D2, V6.D2
 	FMOVQ 112(R10), F30
 	VFMLA V30.D2, V8.D2, V7.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry20
@@ -5704,7 +5711,7 @@ entry20:
 	FMOVQ F6, 96(R6)
 	FMOVQ F7, 112(R6)
 	ADD $128, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5727,19 +5734,19 @@ width12_7:
 	FMOVQ 160(R6), F10
 	FMOVQ 176(R6), F11
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry21:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V12.D2]
@@ -5767,8 +5774,9 @@ entry21:
 	VFMLA V30.D2, V12.D2, V10.D2
 	FMOVQ 176(R10), F30
 	VFMLA V30.D2, V12.D2, V11.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry21
@@ -5785,7 +5793,7 @@ entry21:
 	FMOVQ F10, 160(R6)
 	FMOVQ F11, 176(R6)
 	ADD $192, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5812,19 +5820,19 @@ width16_6:
 	FMOVQ 224(R6), F14
 	FMOVQ 240(R6), F15
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry22:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V16.D2]
@@ -5860,8 +5868,9 @@ entry22:
 	VFMLA V30.D2, V16.D2, V14.D2
 	FMOVQ 240(R10), F30
 	VFMLA V30.D2, V16.D2, V15.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry22
@@ -5882,7 +5891,7 @@ entry22:
 	FMOVQ F14, 224(R6)
 	FMOVQ F15, 240(R6)
 	ADD $256, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -5917,19 +5926,19 @@ width24_5:
 	FMOVQ 352(R6), F22
 	FMOVQ 368(R6), F23
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry23:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V24.D2]
@@ -5981,8 +5990,9 @@ entry23:
 	VFMLA V30.D2, V24.D2, V22.D2
 	FMOVQ 368(R10), F30
 	VFMLA V30.D2, V24.D2, V23.D2
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry23
@@ -6011,14 +6021,14 @@ entry23:
 	FMOVQ F22, 352(R6)
 	FMOVQ F23, 368(R6)
 	ADD $384, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 
 covered4:
 
 empty2:
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	ADD R17, R0
 	ADD $1, R2
 	MOVD rows+40(FP), R17
@@ -6026,8 +6036,589 @@ empty2:
 	BLT loop1
 	RET
 
-// func scatter64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, valueStep int, pitch int)
-TEXT ·scatter64NEON(SB), NOSPLIT, $0-64
+// func gatherShrunk64NEON(dense unsafe.Pointer, table unsafe.Pointer, rates unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int, lo float64, hi float64)
+TEXT ·gatherShrunk64NEON(SB), NOSPLIT, $0-96
+	MOVD $pool<>(SB), R19
+	FMOVD lo+80(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD hi+88(FP), F1
+	VDUP V1.D[0], V1.D2
+	MOVD dense+0(FP), R0
+	MOVD ends+24(FP), R1
+	MOVD $0, R2
+
+loop1:
+	MOVWU 0(R1), R3
+	ADD $4, R1
+	MOVWU 0(R1), R4
+	CMP R4, R3
+	BEQ empty2
+	MOVD indexStep+56(FP), R17
+	MUL R17, R4
+	MOVD index+32(FP), R17
+	ADD R17, R4
+	MOVD $0, R5
+
+choose3:
+	MOVD pitch+72(FP), R6
+	SUB R5, R6
+	CMP $128, R6
+	BGE width8_5
+	CMP $96, R6
+	BGE width6_6
+	CMP $80, R6
+	BGE width5_7
+	CMP $64, R6
+	BGE width4_8
+	CMP $48, R6
+	BGE width3_9
+	CMP $32, R6
+	BGE width2_10
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry11:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V3.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F4
+	WORD $0x4e60c485 // fmaxnm v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1c4a5 // fminnm v5.2d, v5.2d, v1.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edc84 // fmul v4.2d, v4.2d, v30.2d
+	VFMLA V4.D2, V3.D2, V2.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry11
+	FMOVQ F2, 0(R6)
+	ADD $16, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width2_10:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry12:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V4.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F5
+	WORD $0x4e60c4a6 // fmaxnm v6.2d, v5.2d, v0.2d
+	WORD $0x4ee1c4c6 // fminnm v6.2d, v6.2d, v1.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	VFMLA V5.D2, V4.D2, V2.D2
+	FMOVQ 16(R10), F5
+	WORD $0x4e60c4a6 // fmaxnm v6.2d, v5.2d, v0.2d
+	WORD $0x4ee1c4c6 // fminnm v6.2d, v6.2d, v1.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 16(R11), F30
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	VFMLA V5.D2, V4.D2, V3.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry12
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	ADD $32, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width3_9:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry13:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V5.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F6
+	WORD $0x4e60c4c7 // fmaxnm v7.2d, v6.2d, v0.2d
+	WORD $0x4ee1c4e7 // fminnm v7.2d, v7.2d, v1.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	VFMLA V6.D2, V5.D2, V2.D2
+	FMOVQ 16(R10), F6
+	WORD $0x4e60c4c7 // fmaxnm v7.2d, v6.2d, v0.2d
+	WORD $0x4ee1c4e7 // fminnm v7.2d, v7.2d, v1.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 16(R11), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	VFMLA V6.D2, V5.D2, V3.D2
+	FMOVQ 32(R10), F6
+	WORD $0x4e60c4c7 // fmaxnm v7.2d, v6.2d, v0.2d
+	WORD $0x4ee1c4e7 // fminnm v7.2d, v7.2d, v1.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 32(R11), F30
+	WORD $0x6e7edcc6 // fmul v6.2d, v6.2d, v30.2d
+	VFMLA V6.D2, V5.D2, V4.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry13
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	ADD $48, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width4_8:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry14:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V6.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F7
+	WORD $0x4e60c4e8 // fmaxnm v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1c508 // fminnm v8.2d, v8.2d, v1.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	VFMLA V7.D2, V6.D2, V2.D2
+	FMOVQ 16(R10), F7
+	WORD $0x4e60c4e8 // fmaxnm v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1c508 // fminnm v8.2d, v8.2d, v1.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FMOVQ 16(R11), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	VFMLA V7.D2, V6.D2, V3.D2
+	FMOVQ 32(R10), F7
+	WORD $0x4e60c4e8 // fmaxnm v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1c508 // fminnm v8.2d, v8.2d, v1.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FMOVQ 32(R11), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	VFMLA V7.D2, V6.D2, V4.D2
+	FMOVQ 48(R10), F7
+	WORD $0x4e60c4e8 // fmaxnm v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1c508 // fminnm v8.2d, v8.2d, v1.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	FMOVQ 48(R11), F30
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	VFMLA V7.D2, V6.D2, V5.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry14
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	ADD $64, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width5_7:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ 64(R6), F6
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry15:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V7.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F8
+	WORD $0x4e60c509 // fmaxnm v9.2d, v8.2d, v0.2d
+	WORD $0x4ee1c529 // fminnm v9.2d, v9.2d, v1.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	VFMLA V8.D2, V7.D2, V2.D2
+	FMOVQ 16(R10), F8
+	WORD $0x4e60c509 // fmaxnm v9.2d, v8.2d, v0.2d
+	WORD $0x4ee1c529 // fminnm v9.2d, v9.2d, v1.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 16(R11), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	VFMLA V8.D2, V7.D2, V3.D2
+	FMOVQ 32(R10), F8
+	WORD $0x4e60c509 // fmaxnm v9.2d, v8.2d, v0.2d
+	WORD $0x4ee1c529 // fminnm v9.2d, v9.2d, v1.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 32(R11), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	VFMLA V8.D2, V7.D2, V4.D2
+	FMOVQ 48(R10), F8
+	WORD $0x4e60c509 // fmaxnm v9.2d, v8.2d, v0.2d
+	WORD $0x4ee1c529 // fminnm v9.2d, v9.2d, v1.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 48(R11), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	VFMLA V8.D2, V7.D2, V5.D2
+	FMOVQ 64(R10), F8
+	WORD $0x4e60c509 // fmaxnm v9.2d, v8.2d, v0.2d
+	WORD $0x4ee1c529 // fminnm v9.2d, v9.2d, v1.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 64(R11), F30
+	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
+	VFMLA V8.D2, V7.D2, V6.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry15
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	FMOVQ F6, 64(R6)
+	ADD $80, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width6_6:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry16:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V8.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F9
+	WORD $0x4e60c52a // fmaxnm v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1c54a // fminnm v10.2d, v10.2d, v1.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	VFMLA V9.D2, V8.D2, V2.D2
+	FMOVQ 16(R10), F9
+	WORD $0x4e60c52a // fmaxnm v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1c54a // fminnm v10.2d, v10.2d, v1.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 16(R11), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	VFMLA V9.D2, V8.D2, V3.D2
+	FMOVQ 32(R10), F9
+	WORD $0x4e60c52a // fmaxnm v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1c54a // fminnm v10.2d, v10.2d, v1.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 32(R11), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	VFMLA V9.D2, V8.D2, V4.D2
+	FMOVQ 48(R10), F9
+	WORD $0x4e60c52a // fmaxnm v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1c54a // fminnm v10.2d, v10.2d, v1.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 48(R11), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	VFMLA V9.D2, V8.D2, V5.D2
+	FMOVQ 64(R10), F9
+	WORD $0x4e60c52a // fmaxnm v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1c54a // fminnm v10.2d, v10.2d, v1.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 64(R11), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	VFMLA V9.D2, V8.D2, V6.D2
+	FMOVQ 80(R10), F9
+	WORD $0x4e60c52a // fmaxnm v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1c54a // fminnm v10.2d, v10.2d, v1.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 80(R11), F30
+	WORD $0x6e7edd29 // fmul v9.2d, v9.2d, v30.2d
+	VFMLA V9.D2, V8.D2, V7.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry16
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	FMOVQ F6, 64(R6)
+	FMOVQ F7, 80(R6)
+	ADD $96, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+	B covered4
+
+width8_5:
+	MOVD R0, R6
+	ADD R5, R6
+	MOVD table+8(FP), R7
+	ADD R5, R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	FMOVQ 96(R6), F8
+	FMOVQ 112(R6), F9
+	MOVD R3, R8
+	MOVD indexStep+56(FP), R17
+	MUL R17, R8
+	MOVD index+32(FP), R17
+	ADD R17, R8
+	MOVD R3, R9
+	MOVD valueStep+64(FP), R17
+	MUL R17, R9
+	MOVD values+40(FP), R17
+	ADD R17, R9
+
+entry17:
+	MOVWU 0(R8), R10
+	MOVD pitch+72(FP), R17
+	MUL R17, R10
+	ADD R7, R10
+	VLD1R (R9), [V10.D2]
+	MOVD R10, R11
+	MOVD rates+16(FP), R17
+	ADD R17, R11
+	MOVD table+8(FP), R17
+	SUB R17, R11
+	FMOVQ 0(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 0(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V2.D2
+	FMOVQ 16(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 16(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V3.D2
+	FMOVQ 32(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 32(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V4.D2
+	FMOVQ 48(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 48(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V5.D2
+	FMOVQ 64(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 64(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V6.D2
+	FMOVQ 80(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 80(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V7.D2
+	FMOVQ 96(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 96(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V8.D2
+	FMOVQ 112(R10), F11
+	WORD $0x4e60c56c // fmaxnm v12.2d, v11.2d, v0.2d
+	WORD $0x4ee1c58c // fminnm v12.2d, v12.2d, v1.2d
+	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 112(R11), F30
+	WORD $0x6e7edd6b // fmul v11.2d, v11.2d, v30.2d
+	VFMLA V11.D2, V10.D2, V9.D2
+	MOVD indexStep+56(FP), R17
+	ADD R17, R8
+	MOVD valueStep+64(FP), R17
+	ADD R17, R9
+	CMP R4, R8
+	BLT entry17
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	FMOVQ F6, 64(R6)
+	FMOVQ F7, 80(R6)
+	FMOVQ F8, 96(R6)
+	FMOVQ F9, 112(R6)
+	ADD $128, R5
+	MOVD pitch+72(FP), R17
+	CMP R17, R5
+	BLT choose3
+
+covered4:
+
+empty2:
+	MOVD pitch+72(FP), R17
+	ADD R17, R0
+	ADD $1, R2
+	MOVD rows+48(FP), R17
+	CMP R17, R2
+	BLT loop1
+	RET
+
+// func scatter64NEON(dense unsafe.Pointer, table unsafe.Pointer, ends unsafe.Pointer, index unsafe.Pointer, values unsafe.Pointer, rows int, indexStep int, valueStep int, pitch int)
+TEXT ·scatter64NEON(SB), NOSPLIT, $0-72
 	MOVD $pool<>(SB), R19
 	MOVD dense+0(FP), R0
 	MOVD ends+16(FP), R1
@@ -6039,14 +6630,14 @@ loop1:
 	MOVWU 0(R1), R4
 	CMP R4, R3
 	BEQ empty2
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R4
 	MOVD index+24(FP), R17
 	ADD R17, R4
 	MOVD $0, R5
 
 choose3:
-	MOVD pitch+56(FP), R6
+	MOVD pitch+64(FP), R6
 	SUB R5, R6
 	CMP $384, R6
 	BGE width24_5
@@ -6072,32 +6663,33 @@ choose3:
 	ADD R5, R7
 	FMOVQ 0(R6), F0
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry14:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V1.D2]
 	FMOVQ 0(R10), F2
 	VFMLA V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 0(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry14
 	ADD $16, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6110,19 +6702,19 @@ width2_13:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry15:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V2.D2]
@@ -6132,13 +6724,14 @@ entry15:
 	FMOVQ 16(R10), F3
 	VFMLA V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 16(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry15
 	ADD $32, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6152,19 +6745,19 @@ width3_12:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry16:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V3.D2]
@@ -6177,13 +6770,14 @@ entry16:
 	FMOVQ 32(R10), F4
 	VFMLA V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 32(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry16
 	ADD $48, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6198,19 +6792,19 @@ width4_11:
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry17:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V4.D2]
@@ -6226,13 +6820,14 @@ entry17:
 	FMOVQ 48(R10), F5
 	VFMLA V3.D2, V4.D2, V5.D2
 	FMOVQ F5, 48(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry17
 	ADD $64, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6248,19 +6843,19 @@ width5_10:
 	FMOVQ 48(R6), F3
 	FMOVQ 64(R6), F4
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry18:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V5.D2]
@@ -6279,13 +6874,14 @@ entry18:
 	FMOVQ 64(R10), F6
 	VFMLA V4.D2, V5.D2, V6.D2
 	FMOVQ F6, 64(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry18
 	ADD $80, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6302,19 +6898,19 @@ width6_9:
 	FMOVQ 64(R6), F4
 	FMOVQ 80(R6), F5
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry19:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V6.D2]
@@ -6336,13 +6932,14 @@ entry19:
 	FMOVQ 80(R10), F7
 	VFMLA V5.D2, V6.D2, V7.D2
 	FMOVQ F7, 80(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry19
 	ADD $96, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6361,19 +6958,19 @@ width8_8:
 	FMOVQ 96(R6), F6
 	FMOVQ 112(R6), F7
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry20:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V8.D2]
@@ -6401,13 +6998,14 @@ entry20:
 	FMOVQ 112(R10), F9
 	VFMLA V7.D2, V8.D2, V9.D2
 	FMOVQ F9, 112(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry20
 	ADD $128, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6430,19 +7028,19 @@ width12_7:
 	FMOVQ 160(R6), F10
 	FMOVQ 176(R6), F11
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry21:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V12.D2]
@@ -6482,13 +7080,14 @@ entry21:
 	FMOVQ 176(R10), F13
 	VFMLA V11.D2, V12.D2, V13.D2
 	FMOVQ F13, 176(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry21
 	ADD $192, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6515,19 +7114,19 @@ width16_6:
 	FMOVQ 224(R6), F14
 	FMOVQ 240(R6), F15
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry22:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V16.D2]
@@ -6579,13 +7178,14 @@ entry22:
 	FMOVQ 240(R10), F17
 	VFMLA V15.D2, V16.D2, V17.D2
 	FMOVQ F17, 240(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry22
 	ADD $256, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 	B covered4
@@ -6620,19 +7220,19 @@ width24_5:
 	FMOVQ 352(R6), F22
 	FMOVQ 368(R6), F23
 	MOVD R3, R8
-	MOVD $4, R17
+	MOVD indexStep+48(FP), R17
 	MUL R17, R8
 	MOVD index+24(FP), R17
 	ADD R17, R8
 	MOVD R3, R9
-	MOVD valueStep+48(FP), R17
+	MOVD valueStep+56(FP), R17
 	MUL R17, R9
 	MOVD values+32(FP), R17
 	ADD R17, R9
 
 entry23:
 	MOVWU 0(R8), R10
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	MUL R17, R10
 	ADD R7, R10
 	VLD1R (R9), [V24.D2]
@@ -6708,20 +7308,21 @@ entry23:
 	FMOVQ 368(R10), F25
 	VFMLA V23.D2, V24.D2, V25.D2
 	FMOVQ F25, 368(R10)
-	ADD $4, R8
-	MOVD valueStep+48(FP), R17
+	MOVD indexStep+48(FP), R17
+	ADD R17, R8
+	MOVD valueStep+56(FP), R17
 	ADD R17, R9
 	CMP R4, R8
 	BLT entry23
 	ADD $384, R5
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	CMP R17, R5
 	BLT choose3
 
 covered4:
 
 empty2:
-	MOVD pitch+56(FP), R17
+	MOVD pitch+64(FP), R17
 	ADD R17, R0
 	ADD $1, R2
 	MOVD rows+40(FP), R17

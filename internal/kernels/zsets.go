@@ -68,6 +68,11 @@ func hasMatMulAsm[F Float](set Set) bool {
 
 // hasGatherAsm reports whether gatherAsm can run on set, in F.
 func hasGatherAsm[F Float](set Set) bool {
+	return set != Generic && (unsafe.Sizeof(F(0)) == 8 || unsafe.Sizeof(F(0)) == 4)
+}
+
+// hasGatherShrunkAsm reports whether gatherShrunkAsm can run on set, in F.
+func hasGatherShrunkAsm[F Float](set Set) bool {
 	return set != Generic && (unsafe.Sizeof(F(0)) == 8)
 }
 

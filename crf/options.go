@@ -27,7 +27,8 @@ type Algorithm int
 
 const (
 	// LBFGS is limited-memory BFGS, or OWL-QN when C1 is not 0. It is the only algorithm that uses
-	// several cores, that takes C1, and that trains for Accuracy.
+	// several cores, that takes C1, and that trains for Accuracy. Where it pays, a first stage of
+	// dual coordinate ascent brings the weights near the same minimum; see [Options.NoDualStart].
 	LBFGS Algorithm = iota
 	// SGD is stochastic gradient descent, with a learning rate that it calibrates.
 	SGD
@@ -42,7 +43,10 @@ const (
 // Options adjust [Train]. The zero value gives CRFsuite's defaults.
 type Options struct {
 	Algorithm Algorithm
-	Objective Objective
+	// NoDualStart makes LBFGS do without its first stage. That stage takes far fewer iterations,
+	// but runs on one core.
+	NoDualStart bool
+	Objective   Objective
 	// C1 and C2 set the penalty C1·‖w‖₁ + C2·‖w‖² on the weights w. Only LBFGS takes C1, and only LBFGS
 	// and SGD take C2. The default of C2 is 1; see also [Zero].
 	C1, C2 float64
@@ -52,9 +56,9 @@ type Options struct {
 	// default is 1.
 	Aggressiveness float64
 
-	// MaxIterations limits the steps of LBFGS for each objective, or the passes
-	// over the data. By default there is no limit for Likelihood by LBFGS, 1,000
-	// for SGD, and otherwise 100.
+	// MaxIterations limits the iterations for each objective. An iteration is a step
+	// of LBFGS, or a pass over the data by its first stage or by another algorithm. By
+	// default there is no limit for Likelihood by LBFGS, 1,000 for SGD, and otherwise 100.
 	MaxIterations int
 	// Tolerance ends LBFGS and SGD once ten iterations lower the loss by less
 	// than this fraction. The default is 1e-5, and for SGD 1e-6. The other
@@ -94,7 +98,9 @@ type Progress struct {
 	Objective Objective
 	// Iteration counts from 1, and goes on from one objective to the next.
 	Iteration int
-	// Loss is as in [Result].
+	// Dual reports that the iteration was a pass of the first stage of LBFGS.
+	Dual bool
+	// Loss is as in [Result]. If Dual is set it is summed along the pass, and so may rise.
 	Loss float64
 	// Accuracy is that on [Options.Development], if there is one.
 	Accuracy float64
@@ -107,7 +113,7 @@ type Result struct {
 	// Loss is, for LBFGS, the objective with its penalty at the model's weights. The other algorithms sum
 	// it along a pass over the data, while the weights change. For Perceptron it sums the fraction of
 	// wrong labels in each sequence, and for PassiveAggressive and AROW the amounts by which the true
-	// labels missed their margins.
+	// labels missed their margins. The first stage of LBFGS gives such a sum only if the context ends in it.
 	Loss float64
 	// Accuracy is the model's on [Options.Development], if there is one.
 	Accuracy float64

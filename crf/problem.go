@@ -41,6 +41,7 @@ func newProblem(ctx context.Context, data *Dataset, opts Options) (*Problem, err
 func trainOptions(opts Options, template *Template) train.Options {
 	converted := train.Options{
 		Algorithm:      train.Algorithm(opts.Algorithm),
+		NoDualStart:    opts.NoDualStart,
 		Objective:      train.Objective(opts.Objective),
 		C1:             opts.C1,
 		C2:             opts.C2,

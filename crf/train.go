@@ -63,6 +63,7 @@ func progressReporter(report func(Progress), began time.Time) func(train.Progres
 		report(Progress{
 			Objective: Objective(p.Objective),
 			Iteration: p.Iteration,
+			Dual:      p.Dual,
 			Loss:      p.Loss,
 			Accuracy:  p.Accuracy,
 			Elapsed:   time.Since(began),

@@ -22,6 +22,7 @@ var algorithms = map[string]crf.Algorithm{
 type trainingFlags struct {
 	Objective      string   `enum:"likelihood,accuracy" default:"likelihood" help:"What to train for: ${enum}."`
 	Algorithm      string   `enum:"lbfgs,sgd,perceptron,pa,arow" default:"lbfgs" help:"One of ${enum}."`
+	NoDualStart    bool     `help:"Run lbfgs without its first stage, which is dual coordinate ascent."`
 	C1             float64  `name:"c1" placeholder:"X" help:"The L1 penalty; 0 by default."`
 	C2             *float64 `name:"c2" placeholder:"X" help:"The L2 penalty; 1 by default."`
 	Sharpness      *float64 `placeholder:"X" longhelp:"sharpness"`
@@ -63,6 +64,10 @@ func (cmd *trainCommand) checkFlags(c *console) error {
 			"and --aggressiveness with pa or arow")
 	}
 
+	if cmd.Training.NoDualStart && algorithm != crf.LBFGS {
+		return usageErrorf("--no-dual-start goes with --algorithm lbfgs")
+	}
+
 	takesTolerance := algorithm == crf.LBFGS || algorithm == crf.SGD
 	if cmd.Stopping.Tolerance != nil && !takesTolerance {
 		c.warnf("--algorithm %s ignores --tolerance; "+
@@ -89,6 +94,7 @@ func (cmd *trainCommand) options(c *console) (crf.Options, error) {
 	opts := crf.Options{
 		Objective:      objectives[cmd.Training.Objective],
 		Algorithm:      algorithms[cmd.Training.Algorithm],
+		NoDualStart:    cmd.Training.NoDualStart,
 		C1:             cmd.Training.C1,
 		C2:             floatOption(cmd.Training.C2),
 		Sharpness:      floatOption(cmd.Training.Sharpness),

@@ -102,3 +102,16 @@ func TestAFailureLeavesTheBestPoint(t *testing.T) {
 		t.Errorf("got %+v, %v at %v", result, err, x)
 	}
 }
+
+func TestAFirstStepThatIsFarTooLongIsCutAtOnce(t *testing.T) {
+	parabola := func(gradient, x []float64) (float64, error) {
+		gradient[0] = 2 * x[0]
+		return x[0] * x[0], nil
+	}
+	x := []float64{0.002}
+	got, err := Minimize(x, Problem{F: parabola, MaxIterations: 1})
+	testkit.Must(t, err)
+	if got.Evaluations != 3 || math.Abs(x[0]) > 1e-12 {
+		t.Errorf("got %+v at %v", got, x)
+	}
+}

@@ -2,18 +2,18 @@ package lbfgs
 
 import "gonum.org/v1/gonum/floats"
 
-// lineSearch starts with a whole step along the direction, and halves the step
+// lineSearch starts with a whole step along the direction, and shortens the step
 // until the value falls enough (Armijo's condition). If it finds such a point, it
 // leaves the point in s.trial.
 func (s *search) lineSearch() (found bool, err error) {
 	const (
-		maxHalvings = 60
+		maxTries = 60
 		// The value must fall by at least this share of what the slope predicts.
 		sufficientShare = 1e-4
 	)
 	before := s.current.value
 	step := 1.0
-	for range maxHalvings {
+	for range maxTries {
 		predictedChange := s.placeTrial(step)
 		goesDown := before+predictedChange < before
 		if !goesDown {
@@ -27,9 +27,22 @@ func (s *search) lineSearch() (found bool, err error) {
 		if after < before && after <= before+sufficientShare*predictedChange {
 			return true, nil
 		}
-		step /= 2
+		step *= s.shortening(predictedChange, after-before)
 	}
 	return false, nil
+}
+
+// shortening returns the factor for a step that has failed. The history gives a
+// direction about the right length, so halving will do. Without one, the step may be
+// far too long, as it is near the minimum. It is then cut to the lowest point of the
+// parabola that has the predicted slope and the actual change.
+func (s *search) shortening(predictedChange, change float64) float64 {
+	const least, most = 1e-3, 0.5
+	lowest := predictedChange / (2 * (predictedChange - change))
+	if len(s.history) > 0 || !(lowest > 0) {
+		return most
+	}
+	return max(least, min(most, lowest))
 }
 
 // placeTrial puts the trial point at step times the direction from the current

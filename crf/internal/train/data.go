@@ -51,3 +51,22 @@ func (d *Data) Label(t int) int {
 	label, _ := d.truth.At(lo)
 	return label
 }
+
+// isFullyLabelled reports whether the label of every item is known.
+func (d *Data) isFullyLabelled() bool {
+	for t := range d.Items.Len() {
+		if d.Label(t) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// totalWeight returns the sum, over all the items, of the weight of the item's sequence.
+func (d *Data) totalWeight() float64 {
+	total := 0.0
+	for k, weight := range d.SequenceWeights {
+		total += weight * float64(d.Items.Sequence(k).Len())
+	}
+	return total
+}

@@ -20,13 +20,14 @@
 //   - trainer.go runs one of them, counts its iterations, reports progress and stops early.
 //   - development.go measures the accuracy on held-out data.
 //   - lbfgs.go runs L-BFGS, with the step sizes of preconditioner.go.
+//   - dual.go is its first stage, dual coordinate ascent, with dualstep.go and dualrates.go.
 //   - online.go has what the algorithms that learn from one sequence at a time share.
 //   - sgd.go is stochastic gradient descent.
 //   - mistakes.go has the loop that perceptron.go, passiveaggressive.go and arow.go give a rule to.
 //
 // # Adding an algorithm
 //
-// Write a function that improves the weights of a trainer, in a file of its own; lbfgs.go is a short
+// Write a function that improves the weights of a trainer, in a file of its own; sgd.go is an
 // example. Then add a constant and a row to the table in algorithms.go. The row says which options the
 // algorithm takes, and gives its defaults. If it takes a penalty, name it in the errors of options.go.
 // An algorithm that learns from mistakes needs only an update rule; perceptron.go is the example.

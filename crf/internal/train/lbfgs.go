@@ -9,8 +9,19 @@ import (
 )
 
 // runLBFGS minimises the objective and the penalties by L-BFGS, or by OWL-QN if there is an L1 penalty.
+// Where it pays, dual coordinate ascent goes first.
 func runLBFGS(ctx context.Context, t *trainer) error {
 	p := t.problem
+	limit := cmp.Or(t.opts.MaxIterations, objectives[t.objective].maxIterations, math.MaxInt)
+
+	if t.objective == Likelihood && suitsDual(p) {
+		passes, goOn, err := runDual(ctx, t, limit)
+		if !goOn {
+			return err
+		}
+		limit -= passes
+	}
+
 	evaluate := func(gradient, w []float64) (float64, error) {
 		loss, err := p.loss(ctx, t.objective, gradient, w, 0, p.data.Len())
 		if overflowed(err) {
@@ -32,7 +43,7 @@ func runLBFGS(ctx context.Context, t *trainer) error {
 		C2:            t.opts.C2,
 		Metric:        preconditioner(p.data, p.layout),
 		Tolerance:     t.opts.Tolerance,
-		MaxIterations: cmp.Or(t.opts.MaxIterations, objectives[t.objective].maxIterations),
+		MaxIterations: limit,
 		Threads:       t.opts.Threads,
 		Step:          observe,
 	})

@@ -23,6 +23,7 @@ const (
 // Options adjust training. A field that has no comment here means what it does in crf.Options.
 type Options struct {
 	Algorithm      Algorithm
+	NoDualStart    bool
 	Objective      Objective
 	C1, C2         float64
 	Sharpness      float64

@@ -125,9 +125,11 @@ func (wk *worker) sum(ctx context.Context, objective Objective, from, to int) er
 // A passPool keeps a problem's passes from one evaluation to the next. Concurrent evaluations each get
 // their own pass. The zero value is ready.
 type passPool struct {
-	mu   sync.Mutex
-	plan *weights.Plan // All the passes share it. It is made on first use.
+	mu   sync.Mutex // It guards idle, and is locked before planMu.
 	idle []*pass
+
+	planMu sync.Mutex
+	plan   *weights.Plan // All the passes share it. It is made on first use.
 }
 
 // take returns a pass that no one else is using.
@@ -141,14 +143,23 @@ func (pool *passPool) take(ctx context.Context, p *Problem) (*pass, error) {
 		return last, nil
 	}
 
-	if pool.plan == nil {
-		plan, err := weights.NewPlan(ctx, p.layout, &p.data.Items, p.data.Attributes.Len())
-		if err != nil {
-			return nil, err
-		}
-		pool.plan = plan
+	plan, err := pool.planFor(ctx, p)
+	if err != nil {
+		return nil, err
 	}
-	return newPass(p, pool.plan), nil
+	return newPass(p, plan), nil
+}
+
+// planFor returns the plan of the problem's data.
+func (pool *passPool) planFor(ctx context.Context, p *Problem) (*weights.Plan, error) {
+	pool.planMu.Lock()
+	defer pool.planMu.Unlock()
+
+	var err error
+	if pool.plan == nil {
+		pool.plan, err = weights.NewPlan(ctx, p.layout, &p.data.Items, p.data.Attributes.Len())
+	}
+	return pool.plan, err
 }
 
 // put hands back a pass that ran without an error.
@@ -162,6 +173,9 @@ func (pool *passPool) put(s *pass) {
 func (pool *passPool) release() {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
-	pool.plan = nil
 	pool.idle = nil
+
+	pool.planMu.Lock()
+	defer pool.planMu.Unlock()
+	pool.plan = nil
 }

@@ -47,26 +47,44 @@ func (d *diagonal) shortenAttributes(block *weights.Block, lists *weights.Lists,
 		return
 	}
 
-	squares := make([]float64, attributes)
-	for k := range lists.Entries() {
-		attribute, value := lists.At(k)
-		squares[attribute] += value * value
-	}
-
-	for attribute, count := range weights.CountAttributes(lists, attributes) {
+	counts := weights.CountAttributes(lists, attributes)
+	for attribute, meanSquare := range attributeMeanSquares(lists, counts) {
 		cells, first := block.Row(attribute)
-		d.shorten(first, len(cells), squares[attribute]/float64(max(1, count)))
+		d.shorten(first, len(cells), meanSquare)
 	}
 }
 
 // shortenDimensions calls shorten for each dimension of the items' vectors.
 func (d *diagonal) shortenDimensions(layout *weights.Layout, items *weights.Items) {
-	squares := make([]float64, layout.Dims)
-	for k, x := range items.Vectors {
-		squares[k%layout.Dims] += x * x
+	for dimension, meanSquare := range dimensionMeanSquares(items) {
+		d.shorten(layout.VectorIndex(dimension, 0), layout.Labels, meanSquare)
 	}
+}
 
-	for dimension, sum := range squares {
-		d.shorten(layout.VectorIndex(dimension, 0), layout.Labels, sum/float64(items.Len()))
+// attributeMeanSquares returns the mean square of each attribute's values. The counts say how often each
+// occurs in the lists.
+func attributeMeanSquares(lists *weights.Lists, counts []int32) []float64 {
+	squares := make([]float64, len(counts))
+	for k := range lists.Entries() {
+		attribute, value := lists.At(k)
+		squares[attribute] += value * value
 	}
+	for attribute, count := range counts {
+		squares[attribute] /= float64(max(1, count))
+	}
+	return squares
+}
+
+// dimensionMeanSquares returns the mean square of each dimension of the items' vectors.
+func dimensionMeanSquares(items *weights.Items) []float64 {
+	squares := make([]float64, items.Dims)
+	for t := range items.Len() {
+		for dimension, x := range items.VectorsOf(t, t+1) {
+			squares[dimension] += x * x
+		}
+	}
+	for dimension := range squares {
+		squares[dimension] /= float64(items.Len())
+	}
+	return squares
 }

@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"iter"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -168,6 +169,12 @@ func (p *Problem) loss(ctx context.Context, objective Objective, gradient, w []f
 	}
 	p.passes.put(pass)
 	return loss, nil
+}
+
+// lossAtZero returns the negative log-likelihood of fully labelled data when all the weights are 0. Every
+// label is then as likely as any other.
+func (p *Problem) lossAtZero() float64 {
+	return p.data.totalWeight() * math.Log(float64(p.layout.Labels))
 }
 
 // CheckScheme returns an error if a label doesn't belong to [Options.Scheme], or if no path within the

@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"math"
 )
 
 // A Result describes a run of [Run]. Its fields are those of crf.Result.
@@ -18,6 +19,7 @@ type Result struct {
 type Progress struct {
 	Objective Objective
 	Iteration int
+	Dual      bool
 	Loss      float64
 	Accuracy  float64
 }
@@ -64,6 +66,9 @@ type trainer struct {
 	objective Objective // The objective of the current stage.
 	w         []float64
 	result    Result
+	// bestIsDual says that the weights that did best on the held-out data are from a pass of dual
+	// coordinate ascent, so that their loss is only an estimate.
+	bestIsDual bool
 	// observeErr is the error, if any, for which observe told the algorithm to stop.
 	observeErr error
 }
@@ -84,6 +89,9 @@ func (t *trainer) runStage(ctx context.Context, objective Objective) error {
 		t.result.Loss = d.bestLoss
 		t.result.Accuracy = d.bestAccuracy
 		d.sinceBest = 0
+		if t.bestIsDual && err == nil {
+			err = t.correctBestLoss(ctx)
+		}
 	case err == nil:
 		// The algorithm needed no iteration, so the starting weights have not been measured yet.
 		t.result.Accuracy, err = d.measure(ctx, t.w, t.result.Loss)
@@ -91,20 +99,70 @@ func (t *trainer) runStage(ctx context.Context, objective Objective) error {
 	return err
 }
 
+// correctBestLoss replaces the estimate of the loss at the best weights, which t.w must hold.
+func (t *trainer) correctBestLoss(ctx context.Context) error {
+	loss, err := t.exactLoss(ctx)
+	if err != nil {
+		return err
+	}
+	t.result.Loss = loss
+	t.development.bestLoss = loss
+	t.bestIsDual = false
+	return nil
+}
+
+// exactLoss returns the negative log-likelihood at t.w, with the penalty. It is +Inf if the scores overflow.
+func (t *trainer) exactLoss(ctx context.Context) (float64, error) {
+	p := t.problem
+	gradient := make([]float64, len(t.w))
+	loss, err := p.loss(ctx, Likelihood, gradient, t.w, 0, p.data.Len())
+	if overflowed(err) {
+		return math.Inf(1), nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	t.result.Evaluations++
+	return loss + t.opts.penalty(t.w), nil
+}
+
+// startAgain sets the weights to 0, and gives the iterations that follow all the patience.
+func (t *trainer) startAgain() {
+	clear(t.w)
+	t.result.Loss = t.problem.lossAtZero()
+	if t.development != nil {
+		t.development.sinceBest = 0
+	}
+}
+
 // observe records an iteration that reached the weights w and the given loss. It reports whether the
 // algorithm should go on.
 func (t *trainer) observe(ctx context.Context, w []float64, loss float64) (goOn bool) {
+	return t.record(ctx, w, Progress{Loss: loss})
+}
+
+// observeDual is observe for a pass of dual coordinate ascent that reached t.w.
+func (t *trainer) observeDual(ctx context.Context, loss float64) (goOn bool) {
+	return t.record(ctx, t.w, Progress{Loss: loss, Dual: true})
+}
+
+// record does the work of observe. It fills in the rest of the progress.
+func (t *trainer) record(ctx context.Context, w []float64, progress Progress) (goOn bool) {
 	t.result.Iterations++
-	t.result.Loss = loss
-	progress := Progress{Objective: t.objective, Iteration: t.result.Iterations, Loss: loss}
+	t.result.Loss = progress.Loss
+	progress.Objective = t.objective
+	progress.Iteration = t.result.Iterations
 
 	goOn = true
-	if t.development != nil {
-		progress.Accuracy, t.observeErr = t.development.measure(ctx, w, loss)
+	if d := t.development; d != nil {
+		progress.Accuracy, t.observeErr = d.measure(ctx, w, progress.Loss)
 		if t.observeErr != nil {
 			return false
 		}
-		goOn = t.development.sinceBest < t.opts.Patience
+		if d.sinceBest == 0 {
+			t.bestIsDual = progress.Dual
+		}
+		goOn = d.sinceBest < t.opts.Patience
 	}
 
 	if t.progress != nil {

@@ -116,10 +116,7 @@ func (s *ShardGradient) Buffer(seq Sequence) []float64 {
 // Add implements [Accumulator]. The residual must be the slice that Buffer returned for seq.
 func (s *ShardGradient) Add(ctx context.Context, residual []float64, seq Sequence) error {
 	p := s.batch.plan
-	err := p.table.eachChunk(ctx, seq.Len(), func(lo, hi int) {
-		vectors := seq.Items.VectorsOf(seq.Lo+lo, seq.Lo+hi)
-		p.table.addGradient(s.table, p.Shape().Rows(residual, lo, hi), &p.hot, seq.Lo+lo, vectors)
-	})
+	err := p.addHotGradient(ctx, s.table, residual, seq)
 	if err != nil || !s.alone() {
 		return err
 	}

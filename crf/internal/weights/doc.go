@@ -27,13 +27,14 @@
 //
 //   - scorer.go has the two interfaces: a [Scorer] computes U, and an [Accumulator] its transpose.
 //   - sparse.go implements both straight on w.
-//   - batch.go and plan.go implement both for whole passes over a training set.
+//   - batch.go implements both for whole passes over a training set, by plan.go and rare.go.
+//   - dual.go implements both by the same plan, for weights that change after each sequence.
 //   - tagging.go implements a Scorer for weights that no longer change.
-//   - hotrows.go has the dense copy of some weights that batch.go and tagging.go share.
+//   - hotrows.go has the dense copy of some weights that the last three share.
 //   - transitions.go computes A, and its transpose.
 //   - difference.go has the transpose for two paths, which the perceptron and its relatives use.
 //
-// The three scorers add their terms in different orders, so their results differ in the last bits.
+// The scorers add their terms in different orders, so their results differ in the last bits.
 // BenchmarkScorers and BenchmarkAccumulators, in bench_test.go, show what each layout gains over the
 // sparse one. The tests compare them all with the sums above, written as plain loops.
 package weights

@@ -72,6 +72,15 @@ func (p *Plan) Shape() Shape { return p.table.shape }
 // HotRows returns the number of rows in the dense table that each [ShardGradient] has.
 func (p *Plan) HotRows() int { return p.table.rows() }
 
+// addHotGradient adds to a table of hot rows the gradient that follows from the residual of a sequence.
+// The error is ctx's.
+func (p *Plan) addHotGradient(ctx context.Context, table, residual []float64, seq Sequence) error {
+	return p.table.eachChunk(ctx, seq.Len(), func(lo, hi int) {
+		vectors := seq.Items.VectorsOf(seq.Lo+lo, seq.Lo+hi)
+		p.table.addGradient(table, p.Shape().Rows(residual, lo, hi), &p.hot, seq.Lo+lo, vectors)
+	})
+}
+
 // isFull reports whether a rare attribute with these cells belongs to the full group.
 func (p *Plan) isFull(cells []int32) bool {
 	labels := p.table.layout.Labels

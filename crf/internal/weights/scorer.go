@@ -21,8 +21,10 @@ type Accumulator interface {
 var (
 	_ Scorer = (*SparseScorer)(nil)
 	_ Scorer = (*BatchScorer)(nil)
+	_ Scorer = (*DualWeights)(nil)
 	_ Scorer = (*TagScorer)(nil)
 
 	_ Accumulator = (*SparseGradient)(nil)
 	_ Accumulator = (*ShardGradient)(nil)
+	_ Accumulator = (*DualWeights)(nil)
 )

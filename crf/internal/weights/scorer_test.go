@@ -61,6 +61,8 @@ func TestEveryScorerAgreesWithThePlainLoop(t *testing.T) {
 			"sparse": &SparseScorer{Layout: f.layout, Shape: f.shape, Values: f.w, Scale: 1},
 			"scaled": &SparseScorer{Layout: f.layout, Shape: f.shape, Values: quadrupled, Scale: 0.25},
 			"batch":  batch,
+			"dual":   f.dualWeights(t, func(int) float64 { return 0.5 }, 0),
+			"shrunk": f.dualWeights(t, func(k int) float64 { return 1 / float64(1+k%3) }, 0.25),
 			"tag":    &TagScorer{Table: NewTagTable(f.layout, f.w)},
 		}
 
@@ -75,6 +77,21 @@ func TestEveryScorerAgreesWithThePlainLoop(t *testing.T) {
 			}
 		}
 	})
+}
+
+// dualWeights returns the fixture's weights, in the form that has the given rates and threshold.
+func (f *fixture) dualWeights(t *testing.T, rate func(k int) float64, threshold float64) *DualWeights {
+	rates := make([]float64, len(f.w))
+	for k := range rates {
+		rates[k] = rate(k)
+	}
+	d := NewDualWeights(f.newPlan(t), rates, threshold)
+	d.Edit(func(_, sums []float64) {
+		for k, weight := range f.w {
+			sums[k] = weight/rates[k] + math.Copysign(threshold, weight)
+		}
+	})
+	return d
 }
 
 func TestEveryAccumulatorIsTheTranspose(t *testing.T) {
@@ -93,6 +110,17 @@ func TestEveryAccumulatorIsTheTranspose(t *testing.T) {
 		if !nearlyEqual(sparse.Sum, want) {
 			t.Error("the sparse gradient is not the transpose")
 		}
+
+		dual := NewDualWeights(f.newPlan(t), slices.Repeat([]float64{1}, len(f.w)), 0)
+		for k := range f.items.Sequences() {
+			seq := f.items.Sequence(k)
+			testkit.Must(t, dual.Add(t.Context(), f.shape.Rows(residual, seq.Lo, seq.Hi), seq))
+		}
+		dual.Edit(func(w, _ []float64) {
+			if !nearlyEqual(w, want) {
+				t.Error("the dual weights' gradient is not the transpose")
+			}
+		})
 
 		alone := f.sumInTwoShards(t, residual, 1)
 		if !nearlyEqual(alone, want) {

@@ -122,23 +122,34 @@ func (g *TransitionGradient) AddMove(items *Items, t, from, to int, amount float
 
 // Drain adds factor times the gradient to sum, which is laid out like the weights, and then clears it.
 func (g *TransitionGradient) Drain(sum []float64, factor float64) {
+	g.addPairsTo(g.layout.Pair.Values(sum), factor)
+	for _, e := range g.edges {
+		sum[e.index] += factor * e.amount
+	}
+	g.Clear()
+}
+
+// DrainPairs sets dst, which has an element for each pair weight, to the gradient in those. It then clears
+// the whole gradient.
+func (g *TransitionGradient) DrainPairs(dst []float64) {
+	clear(dst)
+	g.addPairsTo(dst, 1)
+	g.Clear()
+}
+
+// addPairsTo adds factor times the gradient in each pair weight to its element of dst.
+func (g *TransitionGradient) addPairsTo(dst []float64, factor float64) {
 	labels := g.layout.Labels
 	padding := g.shape.Stride() - labels
 
 	// The cells increase, so each one's row is found without a division.
 	from := 0
-	cells, first := g.layout.Pair.Row(0)
-	for n, cell := range cells {
+	for n, cell := range g.layout.Pair.Cells {
 		for int(cell) >= (from+1)*labels {
 			from++
 		}
-		sum[first+n] += factor * g.pairs[int(cell)+from*padding]
+		dst[n] += factor * g.pairs[int(cell)+from*padding]
 	}
-
-	for _, e := range g.edges {
-		sum[e.index] += factor * e.amount
-	}
-	g.Clear()
 }
 
 // Clear sets the gradient to 0.

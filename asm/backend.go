@@ -29,6 +29,8 @@ type backend interface {
 	StoreInt(dst mem, src reg)
 	// SetIntResult sets the function's result, which is an int.
 	SetIntResult(dst param, src reg)
+	// Prefetch starts to bring a line into the first-level cache. It never faults.
+	Prefetch(mem)
 
 	// Load fills a vector register. Memory need not be aligned.
 	Load(dst vec, src vector)

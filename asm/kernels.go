@@ -66,6 +66,10 @@ var kernels = []kernel{
 	offsetKernel,
 	dotKernel,
 	zeroBelowKernel,
+
+	// Compiled models
+	prefetchKernel,
+	gatherLayersKernel,
 }
 
 // A kernel is one routine in assembly. A method in internal/kernels says what

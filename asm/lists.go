@@ -29,14 +29,52 @@ func gatherBody(a *assembler) {
 	})
 }
 
+// gatherLayersKernel is Shape.GatherLayers. A term takes two elements: the first starts with
+// the row's number, as a uint32, and the second is the factor. One layer of the terms takes
+// layerBytes, and all of them allBytes.
+var gatherLayersKernel = kernel{
+	name:      "gatherLayers",
+	signature: "(dense, table, terms *F, rows, layerBytes, allBytes, pitch int)",
+	elements:  allElements,
+	body:      gatherLayersBody,
+}
+
+func gatherLayersBody(a *assembler) {
+	dense := a.ptr("dense")
+	firstTerm := a.ptr("terms")
+	pitch := a.newReg(a.param("pitch"))
+	a.repeat("rows", func() {
+		a.eachBlock([]int{6, 4, 3, 2, 1}, func(off reg, width int) {
+			dst := a.ptrPast(dense, off)
+			table := a.ptr("table", off)
+			block := a.loadBlock(dst, width)
+			a.loop(a.param("layerBytes"), a.param("allBytes"), func(layer reg) {
+				term := firstTerm.at(layer)
+				row := mem{base: a.newReg()}
+				a.emit.LoadUint32(row.base, term)
+				a.emit.Int(intMul, row.base, pitch)
+				a.emit.Int(intAdd, row.base, table.base)
+				term.disp = a.element.size
+				factor := a.load(splat(term))
+				for k, v := range block {
+					a.emit.AddProduct(v, factor, a.nth(row, k))
+				}
+			})
+			a.storeBlock(dst, block)
+		})
+		a.advance(pitch, dense)
+		a.advance(imm(2*a.element.size), firstTerm)
+	})
+}
+
 // gatherShrunkKernel is Shape.GatherShrunk. It is gatherKernel for the table whose
 // cells are rate·(x − clamp(x, lo, hi)), with x from table and the rate from rates.
 var gatherShrunkKernel = kernel{
-	name:      "gatherShrunk",
+	name: "gatherShrunk",
 	signature: "(dense, table, rates *F, ends, index *uint32, values *F, " +
 		"rows, indexStep, valueStep, pitch int, lo, hi F)",
-	elements:  float64Only,
-	body:      gatherShrunkBody,
+	elements: float64Only,
+	body:     gatherShrunkBody,
 }
 
 func gatherShrunkBody(a *assembler) {
@@ -141,5 +179,32 @@ func (a *assembler) eachEntry(l list, table mem, body func(value vec, tableRow m
 		a.advance(a.param("indexStep"), index)
 		a.advance(a.param("valueStep"), values)
 		a.emit.JumpIf(index.base, ifLess, l.indexEnd, top)
+	})
+}
+
+// prefetchKernel serves Prefetch. Each of count items of index, which are indexStep bytes
+// apart, names a row of table. The row's first byte is prefetched, and so is the byte last.
+var prefetchKernel = kernel{
+	name:      "prefetch",
+	signature: "(table *F, index *uint32, count, indexStep, pitch, last int)",
+	elements:  float64Only,
+	isNarrow:  true,
+	body:      prefetchBody,
+}
+
+func prefetchBody(a *assembler) {
+	index := a.ptr("index")
+	table := a.newReg(a.param("table"))
+	indexStep := a.newReg(a.param("indexStep"))
+	pitch := a.newReg(a.param("pitch"))
+	last := a.newReg(a.param("last"))
+	a.repeat("count", func() {
+		row := mem{base: a.newReg()}
+		a.emit.LoadUint32(row.base, index)
+		a.emit.Int(intMul, row.base, pitch)
+		a.emit.Int(intAdd, row.base, table)
+		a.emit.Prefetch(row)
+		a.emit.Prefetch(row.at(last))
+		a.advance(indexStep, index)
 	})
 }

@@ -209,6 +209,7 @@ func (n *neon) LoadUint8(dst reg, src mem)      { n.emit("MOVBU %s, R%d", n.addr
 func (n *neon) LoadUint32(dst reg, src mem)     { n.emit("MOVWU %s, R%d", n.address(src), dst) }
 func (n *neon) StoreInt(dst mem, src reg)       { n.emit("MOVD R%d, %s", src, n.address(dst)) }
 func (n *neon) SetIntResult(dst param, src reg) { n.emit("MOVD R%d, %s", src, n.inFrame(dst)) }
+func (n *neon) Prefetch(src mem)                { n.emit("PRFM %s, PLDL1KEEP", n.address(src)) }
 
 func (n *neon) Load(dst vec, src vector) {
 	switch src := src.(type) {

@@ -219,6 +219,7 @@ func (x *x86) LoadUint8(dst reg, src mem)      { x.avo.MOVBQZX(x.operand(src), x
 func (x *x86) LoadUint32(dst reg, src mem)     { x.avo.MOVL(x.operand(src), x86Registers[dst].As32()) }
 func (x *x86) StoreInt(dst mem, src reg)       { x.avo.MOVQ(x.operand(src), x.operand(dst)) }
 func (x *x86) SetIntResult(dst param, src reg) { x.avo.MOVQ(x.operand(src), x.operand(dst)) }
+func (x *x86) Prefetch(src mem)                { x.avo.PREFETCHT0(x.operand(src)) }
 
 func (x *x86) Load(dst vec, src vector) {
 	switch src.(type) {

@@ -22,6 +22,7 @@
 //   - few.go, lanes.go and lanecopies.go have those for few labels, and slabs.go those for a large table.
 //   - tiles.go has those of sparse transitions, which tiling.go lays out.
 //   - picks.go reads tied scores.
+//   - terms.go adds up multiples of rows, and prefetch.go asks for them ahead of time.
 //   - messages.go has those of the max-sum messages.
 //
 // The files whose names start with z are generated from asm/, and are never

@@ -38,6 +38,9 @@ func (s Shape[F]) WithLabels(labels int) Shape[F] {
 	return Shape[F]{set: s.set, labels: labels, stride: s.WholeVectors(labels)}
 }
 
+// InFloat32 returns the shape for rows of the same length in float32, on the same set.
+func (s Shape[F]) InFloat32() Shape[float32] { return Shape[float32]{set: s.set}.WithLabels(s.labels) }
+
 // WholeVectors rounds a number of elements up to whole vectors.
 func (s Shape[F]) WholeVectors(n int) int { return (n + s.lanes() - 1) &^ (s.lanes() - 1) }
 

@@ -1,9 +1,6 @@
 package kernels
 
-import (
-	"runtime"
-	"unsafe"
-)
+import "unsafe"
 
 // A Term is a multiple of one row of a table.
 type Term[F Float] struct {
@@ -15,7 +12,7 @@ type Term[F Float] struct {
 // have any number of rows.
 func (s Shape[F]) GatherTerms(dst, table []F, terms []Term[F], ends []uint32) {
 	n := s.countRows(dst)
-	s.countRows(table)
+	rows := s.countRows(table)
 	need(len(ends) == n+1)
 	for t := range n {
 		need(ends[t] <= ends[t+1])
@@ -23,7 +20,7 @@ func (s Shape[F]) GatherTerms(dst, table []F, terms []Term[F], ends []uint32) {
 	used := terms[ends[0]:ends[n]:len(terms)]
 
 	if hasGatherAsm[F](s.set) && len(used) > 0 {
-		s.touchRows(table, used)
+		needTerms(used, rows)
 		step := int(unsafe.Sizeof(terms[0]))
 		factors := unsafe.Pointer(&terms[0].Factor)
 		gatherAsm[F](s.set, ptr(dst), ptr(table), ptr(ends), ptr(terms), factors, n, step, step, s.pitch())
@@ -37,14 +34,32 @@ func (s Shape[F]) GatherTerms(dst, table []F, terms []Term[F], ends []uint32) {
 	}
 }
 
-// touchRows reads the last element of each term's row. That panics if the table lacks the row. It also
-// starts to bring the rows into the cache, and many more at a time than the assembly would.
-func (s Shape[F]) touchRows(table []F, terms []Term[F]) {
-	stride := uint64(s.stride)
-	var touched uint32
-	for _, term := range terms {
-		last := uint64(term.Row)*stride + stride - 1
-		touched |= *(*uint32)(unsafe.Pointer(&table[last]))
+// GatherLayers is GatherTerms for the same number of terms in each row. They come in layers: first a term
+// for each row of dst, then a second for each, and so on.
+func (s Shape[F]) GatherLayers(dst, table []F, terms []Term[F]) {
+	n := s.countRows(dst)
+	rows := s.countRows(table)
+	if len(terms) == 0 {
+		return
 	}
-	runtime.KeepAlive(touched) // Without a use, the compiler would drop the reads.
+	need(n > 0 && len(terms)%n == 0)
+	needTerms(terms, rows)
+	if hasGatherLayersAsm[F](s.set) {
+		step := int(unsafe.Sizeof(terms[0]))
+		gatherLayersAsm[F](s.set, ptr(dst), ptr(table), ptr(terms), n, n*step, len(terms)*step, s.pitch())
+		return
+	}
+
+	for t := range n {
+		for k := t; k < len(terms); k += n {
+			addScaled(s.Row(dst, t), terms[k].Factor, s.Row(table, int(terms[k].Row)))
+		}
+	}
+}
+
+// needTerms panics unless a table of so many rows has the row of each term.
+func needTerms[F Float](terms []Term[F], rows int) {
+	for _, term := range terms {
+		need(uint(term.Row) < uint(rows))
+	}
 }

@@ -39,6 +39,8 @@ func eitherTypeTests[F Float](rounding float64) []twinTest[F] {
 		{name: "Gather", hasAsm: hasGatherAsm[F], tolerance: rounding, call: callGather[F]},
 		{name: "GatherShrunk", hasAsm: hasGatherShrunkAsm[F], tolerance: rounding, call: callGatherShrunk[F]},
 		{name: "GatherTerms", hasAsm: hasGatherAsm[F], tolerance: rounding, call: callGatherTerms[F]},
+		{name: "GatherLayers", hasAsm: hasGatherLayersAsm[F], tolerance: rounding, call: callGatherLayers[F]},
+		{name: "Prefetch", hasAsm: hasPrefetchAsm[F], tolerance: exact, call: callPrefetch[F]},
 		{name: "Scatter", hasAsm: hasScatterAsm[F], tolerance: rounding, call: callScatter[F]},
 		{name: "LogStar", hasAsm: hasLogStarAsm[F], tolerance: rounding, call: callLogStar[F]},
 		{name: "LogPairs", hasAsm: hasLogPairsAsm[F], tolerance: rounding, call: callLogPairs[F]},
@@ -336,6 +338,29 @@ func callGatherTerms[F Float](c *trial[F]) {
 		terms[k] = Term[F]{Row: uint32(row), Factor: factor}
 	}
 	c.shape.GatherTerms(dst, table, terms, lists.ends[firstList:])
+}
+
+func callGatherLayers[F Float](c *trial[F]) {
+	dst := c.signed(c.n)
+	table := c.signed(listColumns)
+	terms, free := guarded[Term[F]](c.n*(1+c.rng.IntN(5)), c.edge)
+	defer free()
+	for k := range terms {
+		terms[k] = Term[F]{Row: c.rng.Uint32N(listColumns), Factor: F(c.rng.NormFloat64())}
+	}
+	c.shape.GatherLayers(dst, table, terms)
+}
+
+// callPrefetch asks for rows that the table has, and for those on the unreadable page after it.
+// That must neither fault nor change the table.
+func callPrefetch[F Float](c *trial[F]) {
+	table := c.signed(listColumns)
+	rows, free := guarded[uint32](c.n, c.edge)
+	defer free()
+	for k := range rows {
+		rows[k] = c.rng.Uint32N(2 * listColumns)
+	}
+	PrefetchRows(table, c.shape.stride, rows)
 }
 
 func callScatter[F Float](c *trial[F]) {

@@ -11597,6 +11597,183 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func gatherLayers32AVX2(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·gatherLayers32AVX2(SB), NOSPLIT, $0-56
+	MOVQ dense+0(FP), AX
+	MOVQ terms+16(FP), BX
+	MOVQ pitch+48(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	MOVQ $+0, SI
+
+choose2:
+	MOVQ    pitch+48(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $+192
+	JGE     width6_4
+	CMPQ    DI, $+128
+	JGE     width4_5
+	CMPQ    DI, $+96
+	JGE     width3_6
+	CMPQ    DI, $+64
+	JGE     width2_7
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Y0
+	MOVQ    $+0, R9
+
+loop8:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Y1
+	VFMADD231PS  (R10), Y1, Y0
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop8
+	VMOVUPS      Y0, (DI)
+	ADDQ         $+32, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_7:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	MOVQ    $+0, R9
+
+loop9:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Y2
+	VFMADD231PS  (R10), Y2, Y0
+	VFMADD231PS  32(R10), Y2, Y1
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop9
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	ADDQ         $+64, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_6:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	MOVQ    $+0, R9
+
+loop10:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Y3
+	VFMADD231PS  (R10), Y3, Y0
+	VFMADD231PS  32(R10), Y3, Y1
+	VFMADD231PS  64(R10), Y3, Y2
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop10
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	ADDQ         $+96, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width4_5:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	MOVQ    $+0, R9
+
+loop11:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Y4
+	VFMADD231PS  (R10), Y4, Y0
+	VFMADD231PS  32(R10), Y4, Y1
+	VFMADD231PS  64(R10), Y4, Y2
+	VFMADD231PS  96(R10), Y4, Y3
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop11
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	ADDQ         $+128, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width6_4:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	MOVQ    $+0, R9
+
+loop12:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Y6
+	VFMADD231PS  (R10), Y6, Y0
+	VFMADD231PS  32(R10), Y6, Y1
+	VFMADD231PS  64(R10), Y6, Y2
+	VFMADD231PS  96(R10), Y6, Y3
+	VFMADD231PS  128(R10), Y6, Y4
+	VFMADD231PS  160(R10), Y6, Y5
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop12
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	VMOVUPS      Y4, 128(DI)
+	VMOVUPS      Y5, 160(DI)
+	ADDQ         $+192, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ CX, AX
+	ADDQ $+8, BX
+	ADDQ $+1, DX
+	CMPQ DX, rows+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 DATA pool<>+0(SB)/8, $0x0000000000000000
 DATA pool<>+8(SB)/8, $0x0000000000000000
 DATA pool<>+16(SB)/8, $0x0000000000000000

@@ -13557,6 +13557,206 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func prefetch64AVX2(table unsafe.Pointer, index unsafe.Pointer, count int, indexStep int, pitch int, last int)
+// Requires: AVX, MMX+
+TEXT ·prefetch64AVX2(SB), NOSPLIT, $0-48
+	MOVQ index+8(FP), AX
+	MOVQ table+0(FP), BX
+	MOVQ indexStep+24(FP), CX
+	MOVQ pitch+32(FP), DX
+	MOVQ last+40(FP), SI
+	MOVQ $+0, DI
+
+loop1:
+	MOVL       (AX), R8
+	IMULQ      DX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(SI*1)
+	ADDQ       CX, AX
+	ADDQ       $+1, DI
+	CMPQ       DI, count+16(FP)
+	JLT        loop1
+	VZEROUPPER
+	RET
+
+// func gatherLayers64AVX2(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+// Requires: AVX, FMA3
+TEXT ·gatherLayers64AVX2(SB), NOSPLIT, $0-56
+	MOVQ dense+0(FP), AX
+	MOVQ terms+16(FP), BX
+	MOVQ pitch+48(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	MOVQ $+0, SI
+
+choose2:
+	MOVQ    pitch+48(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $+192
+	JGE     width6_4
+	CMPQ    DI, $+128
+	JGE     width4_5
+	CMPQ    DI, $+96
+	JGE     width3_6
+	CMPQ    DI, $+64
+	JGE     width2_7
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPD (DI), Y0
+	MOVQ    $+0, R9
+
+loop8:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSD 8(BX)(R9*1), Y1
+	VFMADD231PD  (R10), Y1, Y0
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop8
+	VMOVUPD      Y0, (DI)
+	ADDQ         $+32, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_7:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    $+0, R9
+
+loop9:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSD 8(BX)(R9*1), Y2
+	VFMADD231PD  (R10), Y2, Y0
+	VFMADD231PD  32(R10), Y2, Y1
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop9
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	ADDQ         $+64, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_6:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	MOVQ    $+0, R9
+
+loop10:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSD 8(BX)(R9*1), Y3
+	VFMADD231PD  (R10), Y3, Y0
+	VFMADD231PD  32(R10), Y3, Y1
+	VFMADD231PD  64(R10), Y3, Y2
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop10
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $+96, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width4_5:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    $+0, R9
+
+loop11:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSD 8(BX)(R9*1), Y4
+	VFMADD231PD  (R10), Y4, Y0
+	VFMADD231PD  32(R10), Y4, Y1
+	VFMADD231PD  64(R10), Y4, Y2
+	VFMADD231PD  96(R10), Y4, Y3
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop11
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	ADDQ         $+128, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width6_4:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	VMOVUPD 128(DI), Y4
+	VMOVUPD 160(DI), Y5
+	MOVQ    $+0, R9
+
+loop12:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSD 8(BX)(R9*1), Y6
+	VFMADD231PD  (R10), Y6, Y0
+	VFMADD231PD  32(R10), Y6, Y1
+	VFMADD231PD  64(R10), Y6, Y2
+	VFMADD231PD  96(R10), Y6, Y3
+	VFMADD231PD  128(R10), Y6, Y4
+	VFMADD231PD  160(R10), Y6, Y5
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop12
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      Y4, 128(DI)
+	VMOVUPD      Y5, 160(DI)
+	ADDQ         $+192, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ CX, AX
+	ADDQ $+16, BX
+	ADDQ $+1, DX
+	CMPQ DX, rows+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 DATA pool<>+0(SB)/8, $0x0000000000000000
 DATA pool<>+8(SB)/8, $0x0000000000000000
 DATA pool<>+16(SB)/8, $0x0000000000000000

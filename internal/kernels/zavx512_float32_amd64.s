@@ -11880,6 +11880,183 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func gatherLayers32AVX512(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+// Requires: AVX, AVX512F
+TEXT ·gatherLayers32AVX512(SB), NOSPLIT, $0-56
+	MOVQ dense+0(FP), AX
+	MOVQ terms+16(FP), BX
+	MOVQ pitch+48(FP), CX
+	MOVQ $+0, DX
+
+loop1:
+	MOVQ $+0, SI
+
+choose2:
+	MOVQ    pitch+48(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $+384
+	JGE     width6_4
+	CMPQ    DI, $+256
+	JGE     width4_5
+	CMPQ    DI, $+192
+	JGE     width3_6
+	CMPQ    DI, $+128
+	JGE     width2_7
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Z0
+	MOVQ    $+0, R9
+
+loop8:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Z1
+	VFMADD231PS  (R10), Z1, Z0
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop8
+	VMOVUPS      Z0, (DI)
+	ADDQ         $+64, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width2_7:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	MOVQ    $+0, R9
+
+loop9:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Z2
+	VFMADD231PS  (R10), Z2, Z0
+	VFMADD231PS  64(R10), Z2, Z1
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop9
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	ADDQ         $+128, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width3_6:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	MOVQ    $+0, R9
+
+loop10:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Z3
+	VFMADD231PS  (R10), Z3, Z0
+	VFMADD231PS  64(R10), Z3, Z1
+	VFMADD231PS  128(R10), Z3, Z2
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop10
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	ADDQ         $+192, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width4_5:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	MOVQ    $+0, R9
+
+loop11:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Z4
+	VFMADD231PS  (R10), Z4, Z0
+	VFMADD231PS  64(R10), Z4, Z1
+	VFMADD231PS  128(R10), Z4, Z2
+	VFMADD231PS  192(R10), Z4, Z3
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop11
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	ADDQ         $+256, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+	JMP          covered3
+
+width6_4:
+	MOVQ    AX, DI
+	ADDQ    SI, DI
+	MOVQ    table+8(FP), R8
+	ADDQ    SI, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	MOVQ    $+0, R9
+
+loop12:
+	MOVL         (BX)(R9*1), R10
+	IMULQ        CX, R10
+	ADDQ         R8, R10
+	VBROADCASTSS 4(BX)(R9*1), Z6
+	VFMADD231PS  (R10), Z6, Z0
+	VFMADD231PS  64(R10), Z6, Z1
+	VFMADD231PS  128(R10), Z6, Z2
+	VFMADD231PS  192(R10), Z6, Z3
+	VFMADD231PS  256(R10), Z6, Z4
+	VFMADD231PS  320(R10), Z6, Z5
+	ADDQ         layerBytes+32(FP), R9
+	CMPQ         R9, allBytes+40(FP)
+	JLT          loop12
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	VMOVUPS      Z4, 256(DI)
+	VMOVUPS      Z5, 320(DI)
+	ADDQ         $+384, SI
+	CMPQ         SI, pitch+48(FP)
+	JLT          choose2
+
+covered3:
+	ADDQ CX, AX
+	ADDQ $+8, BX
+	ADDQ $+1, DX
+	CMPQ DX, rows+24(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
 DATA pool<>+0(SB)/8, $0x0000000000000000
 DATA pool<>+8(SB)/8, $0x0000000000000000
 DATA pool<>+16(SB)/8, $0x0000000000000000

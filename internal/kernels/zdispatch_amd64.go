@@ -1283,3 +1283,44 @@ func zeroBelow32AVX2(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pit
 
 //go:noescape
 func zeroBelow32AVX512(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int, least float32)
+
+func prefetchAsm[F Float](set Set, table unsafe.Pointer, index unsafe.Pointer, count int, indexStep int, pitch int, last int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		prefetch64AVX2(table, index, count, indexStep, pitch, last)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		prefetch64AVX2(table, index, count, indexStep, pitch, last)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func prefetch64AVX2(table unsafe.Pointer, index unsafe.Pointer, count int, indexStep int, pitch int, last int)
+
+func gatherLayersAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX2:
+		gatherLayers64AVX2(dense, table, terms, rows, layerBytes, allBytes, pitch)
+	case unsafe.Sizeof(F(0)) == 8 && set == AVX512:
+		gatherLayers64AVX512(dense, table, terms, rows, layerBytes, allBytes, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX2:
+		gatherLayers32AVX2(dense, table, terms, rows, layerBytes, allBytes, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == AVX512:
+		gatherLayers32AVX512(dense, table, terms, rows, layerBytes, allBytes, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func gatherLayers64AVX2(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+
+//go:noescape
+func gatherLayers64AVX512(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+
+//go:noescape
+func gatherLayers32AVX2(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+
+//go:noescape
+func gatherLayers32AVX512(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)

@@ -836,3 +836,32 @@ func zeroBelow64NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pit
 
 //go:noescape
 func zeroBelow32NEON(dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, pitch int, least float32)
+
+func prefetchAsm[F Float](set Set, table unsafe.Pointer, index unsafe.Pointer, count int, indexStep int, pitch int, last int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		prefetch64NEON(table, index, count, indexStep, pitch, last)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func prefetch64NEON(table unsafe.Pointer, index unsafe.Pointer, count int, indexStep int, pitch int, last int)
+
+func gatherLayersAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int) {
+	switch {
+	case unsafe.Sizeof(F(0)) == 8 && set == NEON:
+		gatherLayers64NEON(dense, table, terms, rows, layerBytes, allBytes, pitch)
+	case unsafe.Sizeof(F(0)) == 4 && set == NEON:
+		gatherLayers32NEON(dense, table, terms, rows, layerBytes, allBytes, pitch)
+	default:
+		panic(noAssembly)
+	}
+}
+
+//go:noescape
+func gatherLayers64NEON(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+
+//go:noescape
+func gatherLayers32NEON(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)

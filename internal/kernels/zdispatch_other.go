@@ -368,3 +368,17 @@ func zeroBelowAsm[F Float](set Set, dst unsafe.Pointer, x unsafe.Pointer, y unsa
 		panic(noAssembly)
 	}
 }
+
+func prefetchAsm[F Float](set Set, table unsafe.Pointer, index unsafe.Pointer, count int, indexStep int, pitch int, last int) {
+	switch {
+	default:
+		panic(noAssembly)
+	}
+}
+
+func gatherLayersAsm[F Float](set Set, dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int) {
+	switch {
+	default:
+		panic(noAssembly)
+	}
+}

@@ -19879,6 +19879,234 @@ loop1:
 	BLT loop1
 	RET
 
+// func gatherLayers32NEON(dense unsafe.Pointer, table unsafe.Pointer, terms unsafe.Pointer, rows int, layerBytes int, allBytes int, pitch int)
+TEXT ·gatherLayers32NEON(SB), NOSPLIT, $0-56
+	MOVD $pool<>(SB), R19
+	MOVD dense+0(FP), R0
+	MOVD terms+16(FP), R1
+	MOVD pitch+48(FP), R2
+	MOVD $0, R3
+
+loop1:
+	MOVD $0, R4
+
+choose2:
+	MOVD pitch+48(FP), R5
+	SUB R4, R5
+	CMP $96, R5
+	BGE width6_4
+	CMP $64, R5
+	BGE width4_5
+	CMP $48, R5
+	BGE width3_6
+	CMP $32, R5
+	BGE width2_7
+	MOVD R0, R5
+	ADD R4, R5
+	MOVD table+8(FP), R6
+	ADD R4, R6
+	FMOVQ 0(R5), F0
+	MOVD $0, R7
+
+loop8:
+	ADD R7, R1, R16
+	MOVWU 0(R16), R8
+	MOVD R2, R17
+	MUL R17, R8
+	ADD R6, R8
+	ADD R7, R1, R16
+	ADD $4, R16, R16
+	VLD1R (R16), [V1.S4]
+	FMOVQ 0(R8), F30
+	VFMLA V30.S4, V1.S4, V0.S4
+	MOVD layerBytes+32(FP), R17
+	ADD R17, R7
+	MOVD allBytes+40(FP), R17
+	CMP R17, R7
+	BLT loop8
+	FMOVQ F0, 0(R5)
+	ADD $16, R4
+	MOVD pitch+48(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width2_7:
+	MOVD R0, R5
+	ADD R4, R5
+	MOVD table+8(FP), R6
+	ADD R4, R6
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	MOVD $0, R7
+
+loop9:
+	ADD R7, R1, R16
+	MOVWU 0(R16), R8
+	MOVD R2, R17
+	MUL R17, R8
+	ADD R6, R8
+	ADD R7, R1, R16
+	ADD $4, R16, R16
+	VLD1R (R16), [V2.S4]
+	FMOVQ 0(R8), F30
+	VFMLA V30.S4, V2.S4, V0.S4
+	FMOVQ 16(R8), F30
+	VFMLA V30.S4, V2.S4, V1.S4
+	MOVD layerBytes+32(FP), R17
+	ADD R17, R7
+	MOVD allBytes+40(FP), R17
+	CMP R17, R7
+	BLT loop9
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	ADD $32, R4
+	MOVD pitch+48(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width3_6:
+	MOVD R0, R5
+	ADD R4, R5
+	MOVD table+8(FP), R6
+	ADD R4, R6
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	MOVD $0, R7
+
+loop10:
+	ADD R7, R1, R16
+	MOVWU 0(R16), R8
+	MOVD R2, R17
+	MUL R17, R8
+	ADD R6, R8
+	ADD R7, R1, R16
+	ADD $4, R16, R16
+	VLD1R (R16), [V3.S4]
+	FMOVQ 0(R8), F30
+	VFMLA V30.S4, V3.S4, V0.S4
+	FMOVQ 16(R8), F30
+	VFMLA V30.S4, V3.S4, V1.S4
+	FMOVQ 32(R8), F30
+	VFMLA V30.S4, V3.S4, V2.S4
+	MOVD layerBytes+32(FP), R17
+	ADD R17, R7
+	MOVD allBytes+40(FP), R17
+	CMP R17, R7
+	BLT loop10
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	ADD $48, R4
+	MOVD pitch+48(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width4_5:
+	MOVD R0, R5
+	ADD R4, R5
+	MOVD table+8(FP), R6
+	ADD R4, R6
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	MOVD $0, R7
+
+loop11:
+	ADD R7, R1, R16
+	MOVWU 0(R16), R8
+	MOVD R2, R17
+	MUL R17, R8
+	ADD R6, R8
+	ADD R7, R1, R16
+	ADD $4, R16, R16
+	VLD1R (R16), [V4.S4]
+	FMOVQ 0(R8), F30
+	VFMLA V30.S4, V4.S4, V0.S4
+	FMOVQ 16(R8), F30
+	VFMLA V30.S4, V4.S4, V1.S4
+	FMOVQ 32(R8), F30
+	VFMLA V30.S4, V4.S4, V2.S4
+	FMOVQ 48(R8), F30
+	VFMLA V30.S4, V4.S4, V3.S4
+	MOVD layerBytes+32(FP), R17
+	ADD R17, R7
+	MOVD allBytes+40(FP), R17
+	CMP R17, R7
+	BLT loop11
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	ADD $64, R4
+	MOVD pitch+48(FP), R17
+	CMP R17, R4
+	BLT choose2
+	B covered3
+
+width6_4:
+	MOVD R0, R5
+	ADD R4, R5
+	MOVD table+8(FP), R6
+	ADD R4, R6
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	FMOVQ 64(R5), F4
+	FMOVQ 80(R5), F5
+	MOVD $0, R7
+
+loop12:
+	ADD R7, R1, R16
+	MOVWU 0(R16), R8
+	MOVD R2, R17
+	MUL R17, R8
+	ADD R6, R8
+	ADD R7, R1, R16
+	ADD $4, R16, R16
+	VLD1R (R16), [V6.S4]
+	FMOVQ 0(R8), F30
+	VFMLA V30.S4, V6.S4, V0.S4
+	FMOVQ 16(R8), F30
+	VFMLA V30.S4, V6.S4, V1.S4
+	FMOVQ 32(R8), F30
+	VFMLA V30.S4, V6.S4, V2.S4
+	FMOVQ 48(R8), F30
+	VFMLA V30.S4, V6.S4, V3.S4
+	FMOVQ 64(R8), F30
+	VFMLA V30.S4, V6.S4, V4.S4
+	FMOVQ 80(R8), F30
+	VFMLA V30.S4, V6.S4, V5.S4
+	MOVD layerBytes+32(FP), R17
+	ADD R17, R7
+	MOVD allBytes+40(FP), R17
+	CMP R17, R7
+	BLT loop12
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	FMOVQ F4, 64(R5)
+	FMOVQ F5, 80(R5)
+	ADD $96, R4
+	MOVD pitch+48(FP), R17
+	CMP R17, R4
+	BLT choose2
+
+covered3:
+	ADD R2, R0
+	ADD $8, R1
+	ADD $1, R3
+	MOVD rows+24(FP), R17
+	CMP R17, R3
+	BLT loop1
+	RET
+
 DATA pool<>+0(SB)/8, $0x0000000000000000
 DATA pool<>+8(SB)/8, $0x0000000000000000
 DATA pool<>+16(SB)/8, $0xc2b00f34c2b00f34

@@ -285,3 +285,13 @@ func hasDotAsm[F Float](set Set) bool {
 func hasZeroBelowAsm[F Float](set Set) bool {
 	return set != Generic && (unsafe.Sizeof(F(0)) == 8 || unsafe.Sizeof(F(0)) == 4)
 }
+
+// hasPrefetchAsm reports whether prefetchAsm can run on set, in F.
+func hasPrefetchAsm[F Float](set Set) bool {
+	return set != Generic && (unsafe.Sizeof(F(0)) == 8)
+}
+
+// hasGatherLayersAsm reports whether gatherLayersAsm can run on set, in F.
+func hasGatherLayersAsm[F Float](set Set) bool {
+	return set != Generic && (unsafe.Sizeof(F(0)) == 8 || unsafe.Sizeof(F(0)) == 4)
+}

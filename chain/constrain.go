@@ -52,7 +52,7 @@ func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
 	case scheme != BIO && scheme != BIOES:
 		return nil, fmt.Errorf("chain: there is no scheme %d", scheme)
 	}
-	rules, err := newGrammar(scheme, names)
+	rules, err := spans.NewGrammar(names, scheme == BIOES)
 	if err != nil {
 		return nil, err
 	}
@@ -65,69 +65,32 @@ func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
 	p.end = make([]float64, labels)
 	copy(p.start, m.inFloat64.start)
 	copy(p.end, m.inFloat64.end)
-	rules.forbidAtBoundaries(p.start, p.end)
+	forbidAtBoundaries(rules, p.start, p.end)
 
-	if err := rules.constrainTransitions(&p); err != nil {
+	if err := constrainTransitions(rules, &p); err != nil {
 		return nil, err
 	}
 	return m.with(&p), nil
 }
 
-// A grammar says which paths a scheme allows, for one list of labels.
-type grammar struct {
-	scheme Scheme
-	roles  []spans.Role // where each label stands in its span
-	types  []string     // each label's type of span, such as PER
-}
-
-// newGrammar reads the labels' names by a scheme, which is BIO or BIOES.
-func newGrammar(scheme Scheme, names []string) (*grammar, error) {
-	g := &grammar{scheme: scheme}
-	for _, name := range names {
-		role, spanType, ok := spans.Parse(name)
-		onlyInBIOES := role == spans.End || role == spans.Single
-		if scheme == BIO && (!ok || onlyInBIOES) {
-			return nil, fmt.Errorf("the label %q is not of the scheme BIO", name)
-		}
-		if !ok {
-			return nil, fmt.Errorf("the label %q is not of the scheme BIOES", name)
-		}
-		g.roles = append(g.roles, role)
-		g.types = append(g.types, spanType)
-	}
-	return g, nil
-}
-
-// mustContinue reports whether a span cannot end at label i.
-func (g *grammar) mustContinue(i int) bool {
-	return g.scheme == BIOES && g.roles[i].Open()
-}
-
-// allows reports whether label j may follow label i.
-func (g *grammar) allows(i, j int) bool {
-	if g.roles[j].Continues() {
-		return g.roles[i].Open() && g.types[i] == g.types[j]
-	}
-	return !g.mustContinue(i)
-}
-
 // forbidAtBoundaries forbids a sequence to start or end in the middle of a span.
-func (g *grammar) forbidAtBoundaries(start, end []float64) {
-	for i, role := range g.roles {
-		if role.Continues() {
+func forbidAtBoundaries(g *spans.Grammar, start, end []float64) {
+	for i := range start {
+		if !g.CanStart(i) {
 			start[i] = math.Inf(-1)
 		}
-		if g.mustContinue(i) {
+		if !g.CanEnd(i) {
 			end[i] = math.Inf(-1)
 		}
 	}
 }
 
 // forbidMoves writes −Inf over the moves that the scheme doesn't allow.
-func (g *grammar) forbidMoves(transition *mat.Dense) {
-	for i := range g.roles {
-		for j := range g.roles {
-			if !g.allows(i, j) {
+func forbidMoves(g *spans.Grammar, transition *mat.Dense) {
+	labels, _ := transition.Dims()
+	for i := range labels {
+		for j := range labels {
+			if !g.Allows(i, j) {
 				transition.Set(i, j, math.Inf(-1))
 			}
 		}
@@ -135,17 +98,17 @@ func (g *grammar) forbidMoves(transition *mat.Dense) {
 }
 
 // constrainTransitions replaces p's transitions by ones that lack the moves that the scheme doesn't allow.
-func (g *grammar) constrainTransitions(p *parameters[float64]) (err error) {
+func constrainTransitions(g *spans.Grammar, p *parameters[float64]) (err error) {
 	if fill := p.fill; fill != nil {
 		p.fill = func(t int, transition *mat.Dense) {
 			fill(t, transition)
-			g.forbidMoves(transition)
+			forbidMoves(g, transition)
 		}
 		return nil
 	}
 
 	p.fixed, err = moves.Rescore(p.fixed, p.shape, func(move moves.Move[float64]) float64 {
-		if !g.allows(int(move.From), int(move.To)) {
+		if !g.Allows(int(move.From), int(move.To)) {
 			return math.Inf(-1)
 		}
 		return move.Score

@@ -3,10 +3,10 @@ package crf
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
-	"strings"
+	"sync"
 
 	"github.com/trellis/trellis/crf/internal/invalid"
+	"github.com/trellis/trellis/internal/dict"
 )
 
 // maxFeatureDepth limits the nesting of feature maps, since a map may hold itself.
@@ -17,80 +17,156 @@ const maxFeatureDepth = 100
 //
 //	a number          the key, with that value
 //	a bool            the key, with 1 or 0
-//	a string          "key:string"
+//	a string          "key:string"; so does a []byte
 //	a list of strings "key:element" for each; so does a map[string]struct{}
 //	a map             its attributes, with "key:" before their names
 //
 // So it takes what encoding/json decodes. Any other value is an error.
 func Attributes(features map[string]any) ([]Attribute, error) {
-	attributes := make([]Attribute, 0, len(features))
-	attributes, err := appendMap(attributes, "", reflect.ValueOf(features), 1)
-	slices.SortStableFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
-	return attributes, err
+	list := attributeLists.Get().(*attributeList)
+	defer list.release()
+	if err := list.addMap("", features, 1); err != nil {
+		return nil, err
+	}
+	return sortedByName(list.attributes), nil
 }
 
-// appendMap appends the attributes of each entry of a map, with a prefix before their names.
+// An attributeList collects the attributes of a feature map.
+type attributeList struct {
+	attributes []Attribute
+	// spare is the memory for the next names that are joined. Its length is 0, and it is never used twice.
+	spare []byte
+}
+
+var attributeLists = sync.Pool{New: func() any { return new(attributeList) }}
+
+// release returns l to the pool, unless a huge map has made it too large to be worth keeping.
+func (l *attributeList) release() {
+	const mostAttributes = 1 << 12
+	if cap(l.attributes) <= mostAttributes {
+		clear(l.attributes) // The list must not keep the caller's text alive.
+		l.attributes = l.attributes[:0]
+		attributeLists.Put(l)
+	}
+}
+
+func (l *attributeList) add(name string, value float64) {
+	l.attributes = append(l.attributes, Attribute{Name: name, Value: value})
+}
+
+// join returns the parts as one string. Many such strings share an allocation.
+func (l *attributeList) join(first, separator, last string) string {
+	const sharedBytes = 1 << 10
+	size := len(first) + len(separator) + len(last)
+	if size > cap(l.spare) {
+		l.spare = make([]byte, 0, max(size, sharedBytes))
+	}
+
+	text := append(l.spare, first...)
+	text = append(text, separator...)
+	text = append(text, last...)
+	l.spare = text[size:]
+	return dict.View(text)
+}
+
+// addMap adds the attributes of each entry of a map, with a prefix before their names.
 // The depth is 1 for the outermost map.
-func appendMap(dst []Attribute, prefix string, features reflect.Value, depth int) ([]Attribute, error) {
-	entries := features.MapRange()
-	for entries.Next() {
-		var err error
-		dst, err = appendFeature(dst, prefix+entries.Key().String(), entries.Value(), depth)
-		if err != nil {
-			return nil, err
+func (l *attributeList) addMap(prefix string, features map[string]any, depth int) error {
+	for name, value := range features {
+		if prefix != "" {
+			name = l.join(prefix, "", name)
+		}
+		if err := l.addFeature(name, value, depth); err != nil {
+			return err
 		}
 	}
-	return dst, nil
+	return nil
 }
 
-// appendFeature appends the attributes of one entry of a map that lies at the given depth.
-func appendFeature(dst []Attribute, name string, v reflect.Value, depth int) ([]Attribute, error) {
-	if v.Kind() == reflect.Interface {
-		v = v.Elem()
+// addFeature adds the attributes of one entry of a map that lies at the given depth.
+func (l *attributeList) addFeature(name string, value any, depth int) error {
+	if value == nil || depth > maxFeatureDepth {
+		return invalid.Errorf("feature %q: it is nil, or nested too deep", name)
 	}
 
-	value := 1.0
-	switch kind := v.Kind(); {
-	case !v.IsValid() || depth > maxFeatureDepth:
-		return nil, invalid.Errorf("feature %q: it is nil, or nested too deep", name)
-	case v.CanFloat():
-		value = v.Float()
-	case v.CanInt():
-		value = float64(v.Int())
-	case v.CanUint():
-		value = float64(v.Uint())
-	case v.Type() == reflect.TypeFor[json.Number]():
-		number, err := json.Number(v.String()).Float64()
+	switch value := value.(type) {
+	case string:
+		l.add(l.join(name, ":", value), 1)
+	case []byte:
+		l.add(l.join(name, ":", dict.View(value)), 1)
+	case bool:
+		l.add(name, oneIf(value))
+	case float64:
+		l.add(name, value)
+	case int:
+		l.add(name, float64(value))
+	case json.Number:
+		number, err := value.Float64()
 		if err != nil {
-			return nil, invalid.Errorf("feature %q: %v", name, err)
+			return invalid.Errorf("feature %q: %v", name, err)
 		}
-		value = number
-	case kind == reflect.Bool:
-		if !v.Bool() {
-			value = 0
+		l.add(name, number)
+	case []string:
+		for _, element := range value {
+			l.add(l.join(name, ":", element), 1)
 		}
-	case kind == reflect.Struct && v.NumField() == 0:
-		// This is a member of a set, which has the value 1.
-	case kind == reflect.String:
-		name += ":" + v.String()
-	case kind == reflect.Slice:
-		return appendList(dst, name, v)
-	case kind == reflect.Map && v.Type().Key().Kind() == reflect.String:
-		return appendMap(dst, name+":", v, depth+1)
+	case map[string]any:
+		return l.addMap(l.join(name, ":", ""), value, depth+1)
 	default:
-		return nil, invalid.Errorf("feature %q: it is a %v", name, v.Type())
+		return l.addByKind(name, reflect.ValueOf(value), depth)
 	}
-	return append(dst, Attribute{Name: name, Value: value}), nil
+	return nil
 }
 
-// appendList appends an attribute for each string in a list.
-func appendList(dst []Attribute, name string, list reflect.Value) ([]Attribute, error) {
-	for k := range list.Len() {
-		element := reflect.ValueOf(list.Index(k).Interface())
-		if element.Kind() != reflect.String {
-			return nil, invalid.Errorf("feature %q: a list may hold only strings; numbers go in Item.Vector", name)
+// addByKind is addFeature for the rarer types. Reflection makes it several times slower.
+func (l *attributeList) addByKind(name string, v reflect.Value, depth int) error {
+	switch kind := v.Kind(); {
+	case v.CanFloat():
+		l.add(name, v.Float())
+	case v.CanInt():
+		l.add(name, float64(v.Int()))
+	case v.CanUint():
+		l.add(name, float64(v.Uint()))
+	case kind == reflect.Bool:
+		l.add(name, oneIf(v.Bool()))
+	case kind == reflect.Struct && v.NumField() == 0:
+		l.add(name, 1) // This is a member of a set.
+	case kind == reflect.String:
+		l.add(l.join(name, ":", v.String()), 1)
+	case kind == reflect.Slice:
+		return l.addList(name, v)
+	case kind == reflect.Map && v.Type().Key().Kind() == reflect.String:
+		for entries := v.MapRange(); entries.Next(); {
+			inner := l.join(name, ":", entries.Key().String())
+			if err := l.addFeature(inner, entries.Value().Interface(), depth+1); err != nil {
+				return err
+			}
 		}
-		dst = append(dst, Attribute{Name: name + ":" + element.String(), Value: 1})
+	default:
+		return invalid.Errorf("feature %q: it is a %v", name, v.Type())
 	}
-	return dst, nil
+	return nil
+}
+
+// addList adds an attribute for each string or []byte in a list.
+func (l *attributeList) addList(name string, list reflect.Value) error {
+	for k := range list.Len() {
+		element := list.Index(k).Interface()
+		if text, isBytes := element.([]byte); isBytes {
+			element = dict.View(text)
+		}
+		text := reflect.ValueOf(element)
+		if text.Kind() != reflect.String {
+			return invalid.Errorf("feature %q: a list may hold only strings; numbers go in Item.Vector", name)
+		}
+		l.add(l.join(name, ":", text.String()), 1)
+	}
+	return nil
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
 }

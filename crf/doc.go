@@ -14,13 +14,15 @@ package crf
 //	internal/template   patterns and macros; a new macro goes here
 //	internal/weights    the layout of the weights; attributes to scores, and back to gradients
 //	internal/tagger     scores to labels
+//	internal/compiled   a faster form of a template and the weights, for a model that tags a lot
 //	internal/train      the objectives and the training algorithms; a new one of either goes here
 //	internal/modelfile  the formats of model files; a new format goes here
 //	internal/invalid    the errors that wrap ErrInvalid
 //
 // The files here are:
 //
-//	sequence.go, featuremap.go  items and their attributes
+//	sequence.go                 items and their attributes
+//	featuremap.go               attributes from a map, which sortnames.go puts in order
 //	template.go                 templates, and default.template the built-in one
 //	encode.go                   from items to the numbers that the internal packages take
 //	dataset.go                  training data

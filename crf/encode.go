@@ -38,12 +38,12 @@ type encoder struct {
 //
 // The only error is ctx's. After it, dst must be truncated before it is used again.
 func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, tp *Template, v vocabulary) error {
+	e.setTokens(seq)
+	defer e.forgetTokens()
 	var statePatterns, edgePatterns []template.Pattern
-	if seq.hasColumns() {
+	if len(e.tokens) > 0 {
 		statePatterns = tp.parsed.State
 		edgePatterns = tp.parsed.Edge
-		e.setTokens(seq)
-		defer clear(e.tokens) // The encoder must not keep the caller's text alive.
 	}
 
 	last := len(seq.Items) - 1
@@ -76,11 +76,21 @@ func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, 
 	return ctx.Err()
 }
 
+// setTokens sets e.tokens, which must be empty, to the columns of a sequence that has any.
 func (e *encoder) setTokens(seq Sequence) {
-	e.tokens = slices.Grow(e.tokens[:0], len(seq.Items))
+	if !seq.hasColumns() {
+		return
+	}
+	e.tokens = slices.Grow(e.tokens, len(seq.Items))
 	for t := range seq.Items {
 		e.tokens = append(e.tokens, seq.Items[t].Columns)
 	}
+}
+
+// forgetTokens empties e.tokens, so that the encoder doesn't keep the caller's text alive.
+func (e *encoder) forgetTokens() {
+	clear(e.tokens)
+	e.tokens = e.tokens[:0]
 }
 
 // addAttributes adds to the batch the given attributes of item t, and then one for each pattern.

@@ -2,6 +2,7 @@ package crf
 
 import (
 	"github.com/trellis/trellis/chain"
+	"github.com/trellis/trellis/crf/internal/compiled"
 	"github.com/trellis/trellis/crf/internal/tagger"
 	"github.com/trellis/trellis/crf/internal/weights"
 )
@@ -37,10 +38,15 @@ func (s Settings) tagging() tagger.Options {
 }
 
 // A Model is a trained CRF. It never changes, and is safe for concurrent use.
+//
+// A model that has tagged enough to repay it builds faster tables, on a goroutine of its own. No call waits
+// for that, and the labels are the same before and after.
 type Model struct {
 	weights  weights.Model
 	settings Settings
 	tagger   *tagger.Tagger // This is nil in the zero value.
+	// compiled is a faster form of the weights and the template, once the model has earned one.
+	compiled *compiled.Lazy
 	// exactNames says that spaces around a name are part of the name; see Trims.
 	exactNames bool
 }
@@ -51,7 +57,8 @@ func newModel(w weights.Model, s Settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{weights: w, settings: s, tagger: t}, nil
+	lazy := compiled.NewLazy(w, s.Template.unwrap(), t.RoughShape())
+	return &Model{weights: w, settings: s, tagger: t, compiled: lazy}, nil
 }
 
 // empty reports whether m is nil or the zero value.
@@ -103,6 +110,7 @@ func (m *Model) WithTemplate(t *Template) *Model {
 	}
 	other := *m
 	other.settings.Template = t
+	other.compiled = compiled.NewLazy(m.weights, t.unwrap(), m.tagger.RoughShape())
 	return &other
 }
 

@@ -27,6 +27,9 @@ type Path struct {
 // Infer leaves the distribution for seq in p. After an error p holds no result.
 func (m *Model) Infer(p *Posterior, seq Sequence) error {
 	p.model = nil
+	if err := m.check(seq); err != nil {
+		return err
+	}
 	if err := m.score(context.Background(), &p.scratch, seq); err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package crf
 
 import (
-	"math"
-
 	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/weights"
 	"github.com/trellis/trellis/internal/textio"
@@ -60,6 +58,18 @@ func (s Sequence) hasColumns() bool {
 	return false
 }
 
+// countAttributes returns how many attributes score the labels of the sequence's items, under a template.
+func (s Sequence) countAttributes(template *Template) int64 {
+	var count int64
+	if s.hasColumns() {
+		count = int64(len(s.Items)) * int64(len(template.parsed.State))
+	}
+	for t := range s.Items {
+		count += int64(len(s.Items[t].Attributes))
+	}
+	return count
+}
+
 // check returns an error for the first item that cannot be encoded with the given template and length of
 // vectors.
 func (s Sequence) check(template *Template, dims int) error {
@@ -95,13 +105,11 @@ func (it *Item) checkValues(dims int) error {
 	if len(it.Vector) != dims {
 		return invalid.Errorf("vector: it has %d values, not %d", len(it.Vector), dims)
 	}
-	for _, attributes := range [][]Attribute{it.Attributes, it.TransitionAttributes} {
-		for _, a := range attributes {
-			if !inRange(a.Value) {
-				return invalid.Errorf("value %v of the attribute %s: it must be within ±%g",
-					a.Value, textio.Quote(a.Name), weights.MaxValue)
-			}
-		}
+	if err := checkAttributes(it.Attributes); err != nil {
+		return err
+	}
+	if err := checkAttributes(it.TransitionAttributes); err != nil {
+		return err
 	}
 	for d, x := range it.Vector {
 		if !inRange(x) {
@@ -111,8 +119,23 @@ func (it *Item) checkValues(dims int) error {
 	return nil
 }
 
+// checkAttributes returns an error unless all the values are in range.
+func checkAttributes(attributes []Attribute) error {
+	for k := range attributes {
+		if !inRange(attributes[k].Value) {
+			return attributes[k].rangeError()
+		}
+	}
+	return nil
+}
+
+func (a Attribute) rangeError() error {
+	return invalid.Errorf("value %v of the attribute %s: it must be within ±%g",
+		a.Value, textio.Quote(a.Name), weights.MaxValue)
+}
+
 // inRange reports whether a number can be the value of an attribute. NaN cannot.
-func inRange(x float64) bool { return math.Abs(x) <= weights.MaxValue }
+func inRange(x float64) bool { return -weights.MaxValue <= x && x <= weights.MaxValue }
 
 // truth returns the labels that the item can have in training, or none if nothing is known.
 func (it *Item) truth() []string {

@@ -2,11 +2,16 @@
 // the package weights, and decodes the scores through the package chain.
 //
 // A crf.Model tags with it, and so does training when it measures the accuracy on development data.
+//
+//   - tagger.go scores and decodes in float64.
+//   - rough.go takes scores with rounding errors, and vouches for the labels if those errors cannot matter.
+//   - single.go is its fastest way, Viterbi in float32.
 package tagger
 
 import (
 	"context"
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
@@ -45,6 +50,8 @@ type Tagger struct {
 	opts    Options
 	fixed   *chain.Model // The pair weights within the scheme, without any edge weights.
 	grammar *chain.Model // The scheme alone, or nil if there is none.
+	// single returns the same as fixed, in float32. It makes that on first use.
+	single func() *singleChain
 }
 
 // New checks the weights w and returns their tagger. The weights must not change afterwards.
@@ -85,8 +92,12 @@ func (t *Tagger) With(opts Options) (*Tagger, error) {
 	other.opts = opts
 	other.fixed = fixed
 	other.grammar = grammar
+	other.single = sync.OnceValue(other.newSingleChain)
 	return &other, nil
 }
+
+// RoughShape returns the shape of the scores that [Tagger.DecodeRough] takes.
+func (t *Tagger) RoughShape() kernels.Shape[float32] { return t.table.Shape().InFloat32() }
 
 // Grammar returns the chain that gives the score 0 to every path within a scheme, and forbids the others.
 func Grammar(scheme chain.Scheme, labels *dict.Dict) (*chain.Model, error) {
@@ -121,6 +132,7 @@ type Work struct {
 
 	scorer weights.TagScorer
 	padded []float64 // The memory of Scores.
+	rough  roughWork
 }
 
 // Size returns the number of scores that w has memory for.
@@ -144,13 +156,11 @@ func (t *Tagger) Score(ctx context.Context, w *Work, seq weights.Sequence) error
 		return nil
 	}
 
-	stride := t.table.Shape().Stride()
-	w.padded = kernels.Resize(w.padded, seq.Len()*stride)
+	t.makeRoom(w, seq.Len())
 	w.scorer.Table = t.table
 	if err := w.scorer.Score(ctx, w.padded, seq); err != nil {
 		return err
 	}
-	w.Scores.SetRawMatrix(blas64.General{Rows: seq.Len(), Cols: t.layout.Labels, Stride: stride, Data: w.padded})
 
 	if !t.layout.HasEdges() {
 		return nil
@@ -158,6 +168,13 @@ func (t *Tagger) Score(ctx context.Context, w *Work, seq weights.Sequence) error
 	var err error
 	w.Chain, err = t.varyingChain(seq)
 	return err
+}
+
+// makeRoom gives w.Scores a row for each of so many items, with any values.
+func (t *Tagger) makeRoom(w *Work, items int) {
+	stride := t.table.Shape().Stride()
+	w.padded = kernels.Resize(w.padded, items*stride)
+	w.Scores.SetRawMatrix(blas64.General{Rows: items, Cols: t.layout.Labels, Stride: stride, Data: w.padded})
 }
 
 // varyingChain returns the chain whose transitions depend on the transition attributes of seq.

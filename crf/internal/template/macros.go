@@ -7,8 +7,8 @@ import (
 
 // macros lists every macro, in the order in which error messages name them.
 var macros = []macro{
-	{name: "x", expand: appendText},
-	{name: "lower", expand: appendLower},
+	{name: "x", expand: appendText, keepsWords: true},
+	{name: "lower", expand: appendLower, keepsWords: true},
 	{name: "shape", expand: appendShape},
 	{name: "prefix", expand: appendPrefix, takesLength: true},
 	{name: "suffix", expand: appendSuffix, takesLength: true},
@@ -20,19 +20,23 @@ type macro struct {
 	expand expander
 	// takesLength says that a call has a third argument, after the row and the column.
 	takesLength bool
+	// keepsWords says that the macro leaves most words as they are. A compiled model then takes the
+	// macro's results for words that it is likely to meet. This affects only its speed.
+	keepsWords bool
 }
 
 // An expander appends to dst what a macro makes of a column's text. The length is the call's third
 // argument. A byte that is not valid UTF-8 counts as one character, and is never changed.
 type expander func(dst []byte, text string, length int) []byte
 
-func findMacro(name string) (m macro, found bool) {
-	for _, m := range macros {
-		if m.name == name {
-			return m, true
+// findMacro returns the macro with the given name, or nil.
+func findMacro(name string) *macro {
+	for k := range macros {
+		if macros[k].name == name {
+			return &macros[k]
 		}
 	}
-	return macro{}, false
+	return nil
 }
 
 // form returns how the macro is called, for error messages.
@@ -51,9 +55,12 @@ func appendText(dst []byte, text string, _ int) []byte {
 // appendLower appends the text in lower case.
 func appendLower(dst []byte, text string, _ int) []byte {
 	for at, r := range text {
-		if isInvalidByte(text, at, r) {
+		switch {
+		case 'A' <= r && r <= 'Z':
+			dst = append(dst, text[at]-'A'+'a')
+		case r < utf8.RuneSelf || isInvalidByte(text, at, r):
 			dst = append(dst, text[at])
-		} else {
+		default:
 			dst = utf8.AppendRune(dst, unicode.ToLower(r))
 		}
 	}

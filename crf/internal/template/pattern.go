@@ -12,18 +12,34 @@ import (
 
 // A Pattern is one line of a template: calls of macros, with literal text around them.
 type Pattern struct {
-	calls []call
+	Calls []Call
 	tail  string // The literal text after the last call.
 }
 
-// A call is one use of a macro, such as %suffix[-1,0,3], with the literal text that comes before it.
-type call struct {
+// A Call is one use of a macro, such as %suffix[-1,0,3], with the literal text that comes before it.
+type Call struct {
 	before string
-	expand expander
-	row    int // The distance from the current token to the one that is read.
-	column int
+	// Row is the distance from the current token to the one that is read.
+	Row     int
+	Reading Reading
+}
+
+// A Reading is what a call takes from a token, such as the last three characters of its column 0.
+// Two readings that are equal give the same text.
+type Reading struct {
+	Column int
+	macro  *macro
 	length int // The third argument, or 0 if the macro has none.
 }
+
+// Append appends to dst what the reading makes of the text in its column.
+func (r Reading) Append(dst []byte, text string) []byte { return r.macro.expand(dst, text, r.length) }
+
+// IsVerbatim reports whether the reading gives its column's text as it is.
+func (r Reading) IsVerbatim() bool { return r.macro.name == "x" }
+
+// KeepsWords reports whether what the reading gives is likely to be the whole text of some token.
+func (r Reading) KeepsWords() bool { return r.macro.keepsWords }
 
 // maxArgument is the largest magnitude of a macro's argument.
 const maxArgument = 10000
@@ -36,11 +52,11 @@ var errWapitiExpression = errors.New("the macros %t and %m of Wapiti are not sup
 
 // parsePattern parses a line, in which every % must start a call.
 func parsePattern(line string) (Pattern, error) {
-	var calls []call
+	var calls []Call
 	for {
 		start := strings.IndexByte(line, '%')
 		if start < 0 {
-			return Pattern{calls: calls, tail: line}, nil
+			return Pattern{Calls: calls, tail: line}, nil
 		}
 
 		c, rest, err := parseCall(line[start:])
@@ -54,33 +70,33 @@ func parsePattern(line string) (Pattern, error) {
 }
 
 // parseCall parses the call at the start of text, and returns it with the text that follows it.
-func parseCall(text string) (c call, rest string, err error) {
+func parseCall(text string) (c Call, rest string, err error) {
 	if isWapitiExpression(text) {
-		return call{}, "", errWapitiExpression
+		return Call{}, "", errWapitiExpression
 	}
 
 	groups := callSyntax.FindStringSubmatch(text)
 	if groups == nil {
-		return call{}, "", unknownMacro(text)
+		return Call{}, "", unknownMacro(text)
 	}
 	whole := groups[0]
 	name := groups[1]
 	arguments := groups[2:]
 
-	m, found := findMacro(name)
+	m := findMacro(name)
 	hasLength := arguments[2] != ""
-	if !found || hasLength != m.takesLength {
-		return call{}, "", unknownMacro(text)
+	if m == nil || hasLength != m.takesLength {
+		return Call{}, "", unknownMacro(text)
 	}
 
-	c.expand = m.expand
-	for k, field := range []*int{&c.row, &c.column, &c.length} {
+	c.Reading.macro = m
+	for k, field := range []*int{&c.Row, &c.Reading.Column, &c.Reading.length} {
 		if arguments[k] == "" {
 			continue
 		}
 		n, err := strconv.Atoi(arguments[k])
 		if err != nil || n > maxArgument || n < -maxArgument {
-			return call{}, "", fmt.Errorf("a number in %s is beyond the limit of %d", textio.Quote(whole), maxArgument)
+			return Call{}, "", fmt.Errorf("a number in %s is beyond the limit of %d", textio.Quote(whole), maxArgument)
 		}
 		*field = n
 	}
@@ -104,32 +120,46 @@ func unknownMacro(text string) error {
 
 // Append appends to dst the pattern's name for token t. Each token is a list of columns, and must have
 // at least [Template.Columns] of them.
-//
-// Before the first token every macro gives _B-1, _B-2 and so on, and after the last _B+1, _B+2 and so on.
 func (p *Pattern) Append(dst []byte, tokens [][]string, t int) []byte {
-	for k := range p.calls {
-		c := &p.calls[k]
+	for k := range p.Calls {
+		c := &p.Calls[k]
 		dst = append(dst, c.before...)
 
-		at := t + c.row
+		at := t + c.Row
 		switch {
 		case at < 0:
-			dst = append(dst, "_B"...)
-			dst = strconv.AppendInt(dst, int64(at), 10)
+			dst = AppendOutside(dst, at)
 		case at >= len(tokens):
-			dst = append(dst, "_B+"...)
-			dst = strconv.AppendInt(dst, int64(at-len(tokens)+1), 10)
+			dst = AppendOutside(dst, at-len(tokens)+1)
 		default:
-			dst = c.expand(dst, tokens[at][c.column], c.length)
+			dst = c.Reading.Append(dst, tokens[at][c.Reading.Column])
 		}
 	}
 	return append(dst, p.tail...)
 }
 
+// AppendOutside appends what every macro gives outside a sequence: _B-1, _B-2 and so on before its first
+// token, and _B+1, _B+2 and so on after its last. The distance is that number, with its sign.
+func AppendOutside(dst []byte, distance int) []byte {
+	dst = append(dst, "_B"...)
+	if distance > 0 {
+		dst = append(dst, '+')
+	}
+	return strconv.AppendInt(dst, int64(distance), 10)
+}
+
+// Prefix returns the literal text that all of the pattern's names start with.
+func (p *Pattern) Prefix() string {
+	if len(p.Calls) == 0 {
+		return p.tail
+	}
+	return p.Calls[0].before
+}
+
 // couldGive reports whether a name starts as all of the pattern's names do.
 func (p *Pattern) couldGive(name string) bool {
-	if len(p.calls) == 0 {
+	if len(p.Calls) == 0 {
 		return name == p.tail
 	}
-	return strings.HasPrefix(name, p.calls[0].before)
+	return strings.HasPrefix(name, p.Prefix())
 }

@@ -5,14 +5,16 @@
 //
 //   - template.go reads a template, and answers questions about it.
 //   - pattern.go parses one line, and expands it for a token.
+//   - split.go does the reverse, and finds what the macros must give for a pattern to make a name.
 //   - macros.go has the table of macros, and the function of each.
 //
 // # Adding a macro
 //
 // Write its function in macros.go, and add a row to the table there. The parser and its error
-// messages follow the table. Model files store the text of their templates, so the meaning of a macro
-// must never change once it is released. No code outside this package changes; crf.Template's comment
-// and docs/labelling.md list the macros for users.
+// messages follow the table. The function must depend on its arguments alone, since what it makes of a
+// word is remembered. Model files store the text of their templates, so the meaning of a macro must never
+// change once it is released. No code outside this package changes; crf.Template's comment and
+// docs/labelling.md list the macros for users.
 package template
 
 import (
@@ -92,11 +94,11 @@ func (t *Template) addLine(line string, number int) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range pattern.calls {
-		for len(t.lineReading) <= c.column {
+	for _, c := range pattern.Calls {
+		for len(t.lineReading) <= c.Reading.Column {
 			t.lineReading = append(t.lineReading, 0)
 		}
-		t.lineReading[c.column] = number
+		t.lineReading[c.Reading.Column] = number
 	}
 
 	if line[0] == 'U' {

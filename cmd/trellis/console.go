@@ -67,8 +67,11 @@ func (c *console) warnf(format string, args ...any) {
 }
 
 // printJSON prints a report as one line of JSON.
-func (c *console) printJSON(report any) error {
-	encoder := json.NewEncoder(c.out)
+func (c *console) printJSON(report any) error { return writeJSON(c.out, report) }
+
+// writeJSON writes a report as one line of JSON.
+func writeJSON(w io.Writer, report any) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(report)
 }

@@ -37,16 +37,25 @@ func (f dataFlags) options() corpus.Options {
 	return corpus.Options{Format: dataFormats[f.Format], Field: f.Field, Partial: f.Partial}
 }
 
-// stream opens a file of sequences for a model, and passes its reader to use.
-func (f dataFlags) stream(c *console, path string, model *crf.Model, use func(*corpus.Reader) error) error {
+// stream opens a file of sequences for a model, and passes its reader to use. Input is live if it could keep the
+// command waiting, as a pipe or a terminal can. The results so far are printed before each such wait.
+func (f dataFlags) stream(
+	c *console, path string, model *crf.Model, use func(reader *corpus.Reader, isLive bool) error,
+) error {
 	opts := f.options()
 	opts.Model = model
 	return c.read(path, func(in io.Reader, name string) error {
-		reader, err := corpus.NewReader(flushingReader{in: in, out: c.out}, name, opts)
+		file := fileBehind(in)
+		isLive := file == nil || !file.Mode().IsRegular()
+		if isLive {
+			in = flushingReader{in: in, out: c.out}
+		}
+
+		reader, err := corpus.NewReader(in, name, opts)
 		if err != nil {
 			return err
 		}
-		return use(reader)
+		return use(reader, isLive)
 	})
 }
 

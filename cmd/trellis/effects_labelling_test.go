@@ -229,6 +229,7 @@ func tagEffects() []effect {
 
 		{line: "tag words.model pair.txt", flag: "--format crfsuite", check: prints("a\tx\ta\t")},
 		{line: "tag upos.model words.conllu", flag: "--field xpos", check: prints("\tVERB\tVERB\t")},
+		{line: "tag words.model large.conll", flag: "--threads 1", check: usesOneThread},
 		{line: "tag words.model partial.conll", flag: "--partial", check: prints("Ada B-LOC|I-LOC B-LOC\n")},
 	}
 }

@@ -52,7 +52,7 @@ func (cmd *evalCommand) Run(c *console) error {
 // score tags the data, and scores the result. It also counts the items, with or without a label.
 func (cmd *evalCommand) score(c *console, model *crf.Model) (scores crf.Scores, items int, err error) {
 	var evaluation crf.Evaluation
-	err = cmd.Reading.stream(c, cmd.Data, model, func(reader *corpus.Reader) error {
+	err = cmd.Reading.stream(c, cmd.Data, model, func(reader *corpus.Reader, _ bool) error {
 		return c.eachSequence(reader, func(seq crf.Sequence) error {
 			truth := make([]string, len(seq.Items))
 			for t := range seq.Items {

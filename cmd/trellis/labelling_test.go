@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 	"syscall"
@@ -99,6 +100,46 @@ type closedPipe struct{}
 
 func (closedPipe) Write([]byte) (int, error) {
 	return 0, syscall.EPIPE
+}
+
+func TestTagPrintsTheSameForAFileAsForAPipe(t *testing.T) {
+	inFolder(t)
+	runSteps(t, succeeds("train train.conll -o m"))
+
+	// Long words make several parts out of few sequences, each of which differs from the rest.
+	var numbered strings.Builder
+	for k := range 300 {
+		fmt.Fprintf(&numbered, "%0700d O\n%s", k, sentences)
+	}
+	good := numbered.String()
+
+	for _, c := range []struct {
+		name, text, flags string
+		wantError         string
+	}{
+		{name: "text", text: good + "\n\n"},
+		{name: "nothing"},
+		{name: "JSON", text: good, flags: "--json --marginals --nbest 2"},
+		{name: "more results than a worker holds", text: strings.Repeat(sentences, 70), flags: "--nbest 10000"},
+		{name: "a long sequence", text: good + strings.Repeat("Ada O\n", 70_000) + "\n" + good},
+		{name: "a bad row", text: good + "a O\nb c d\n" + good + "e f g\n", wantError: ":3002: the row has 3"},
+		{name: "a bad byte", text: good + "a O\n\x00\n" + good, wantError: ":3002: the line holds a NUL"},
+		{name: "a bad label", text: good + "a X\n\n" + good, flags: "--partial", wantError: `:3001: invalid label`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			writeFiles(t, map[string]string{"data": c.text})
+			want := call(t.Context(), "tag m --format columns "+c.flags, c.text)
+			for _, threads := range []string{"1", "5"} {
+				got := call(t.Context(), "tag m data --format columns --threads "+threads+" "+c.flags, "")
+				if got.stdout != want.stdout {
+					t.Errorf("%s threads: the %d bytes differ from a pipe's %d", threads, len(got.stdout), len(want.stdout))
+				}
+				if (got.status == 0) != (c.wantError == "") || !strings.Contains(got.stderr, c.wantError) {
+					t.Errorf("%s threads: the status is %d, with %q", threads, got.status, got.stderr)
+				}
+			}
+		})
+	}
 }
 
 func TestTagAnswersEachSequenceAtOnceAndSeesAClosedPipe(t *testing.T) {

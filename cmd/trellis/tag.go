@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io"
 
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/crf/corpus"
@@ -19,6 +22,7 @@ type tagCommand struct {
 	Reading   dataFlags  `embed:""`
 	Marginals bool       `help:"Add the probability of every label at each item."`
 	NBest     *int       `name:"nbest" placeholder:"N" help:"Add the N most probable sequences of labels."`
+	Threads   uint16     `placeholder:"N" help:"Cores to use on a file; all by default. The result is the same."`
 	JSON      bool       `help:"Print the result as JSON."`
 }
 
@@ -35,12 +39,12 @@ func (cmd *tagCommand) Run(c *console) error {
 		return err
 	}
 
-	t := &tagger{model: model, labels: model.Labels(), marginals: cmd.Marginals, nBest: nBest}
-	return cmd.Reading.stream(c, cmd.Data, model, func(reader *corpus.Reader) error {
-		if cmd.JSON {
-			return t.tagAsJSON(c, reader)
+	t := tagger{model: model, labels: model.Labels(), asJSON: cmd.JSON, marginals: cmd.Marginals, nBest: nBest}
+	return cmd.Reading.stream(c, cmd.Data, model, func(reader *corpus.Reader, isLive bool) error {
+		if isLive {
+			return t.tagAll(c.ctx, c.out, reader)
 		}
-		return t.tagAsText(c, reader)
+		return tagInParts(c, t, reader, int(cmd.Threads))
 	})
 }
 
@@ -48,40 +52,56 @@ func (cmd *tagCommand) Run(c *console) error {
 type tagger struct {
 	model     *crf.Model
 	labels    []string // The model's labels.
+	asJSON    bool
 	marginals bool
 	nBest     int // It is 0 without --nbest.
 
 	posterior crf.Posterior // Its memory is reused for each sequence.
 }
 
-// tagAsJSON prints a line of JSON for each sequence.
-func (t *tagger) tagAsJSON(c *console, reader *corpus.Reader) error {
-	return c.eachSequence(reader, func(seq crf.Sequence) error {
-		report, err := t.tag(seq)
-		if err != nil {
-			return reader.Locate(err)
+// tagAll writes the results for all the sequences that the reader has left.
+func (t *tagger) tagAll(ctx context.Context, w io.Writer, reader *corpus.Reader) error {
+	for {
+		isDone, err := t.tagNext(ctx, w, reader)
+		if isDone || err != nil {
+			return err
 		}
-		return c.printJSON(report)
-	})
+	}
 }
 
-// tagAsText prints the input again, with the labels added.
-func (t *tagger) tagAsText(c *console, reader *corpus.Reader) error {
-	err := c.eachSequence(reader, func(seq crf.Sequence) error {
-		if reader.Options().Format == corpus.CoNLLU && t.needsPosterior() {
-			return usageErrorf("CoNLL-U has no room for --marginals or --nbest; add --json")
-		}
-		report, err := t.tag(seq)
-		if err != nil {
-			return reader.Locate(err)
-		}
-		return reader.WriteTagged(c.out, t.columns(report)...)
-	})
-	if err != nil {
-		return err
+// tagNext writes the result for the reader's next sequence: a line of JSON, or the input with the labels added.
+// It is done if there was none left.
+func (t *tagger) tagNext(ctx context.Context, w io.Writer, reader *corpus.Reader) (isDone bool, err error) {
+	if err := ctx.Err(); err != nil {
+		return false, err
 	}
-	// This copies any blank lines and comments that follow the last sequence.
-	return reader.WriteTagged(c.out, t.columns(tagReport{})...)
+	seq, err := reader.Read()
+	if errors.Is(err, io.EOF) {
+		return true, t.writeEnd(w, reader)
+	}
+	if err != nil {
+		return false, err
+	}
+
+	if reader.Options().Format == corpus.CoNLLU && t.needsPosterior() && !t.asJSON {
+		return false, usageErrorf("CoNLL-U has no room for --marginals or --nbest; add --json")
+	}
+	report, err := t.tag(seq)
+	if err != nil {
+		return false, reader.Locate(err)
+	}
+	if t.asJSON {
+		return false, writeJSON(w, report)
+	}
+	return false, reader.WriteTagged(w, t.columns(report)...)
+}
+
+// writeEnd copies any blank lines and comments that follow the reader's last sequence. JSON has no place for them.
+func (t *tagger) writeEnd(w io.Writer, reader *corpus.Reader) error {
+	if t.asJSON {
+		return nil
+	}
+	return reader.WriteTagged(w, t.columns(tagReport{})...)
 }
 
 func (t *tagger) needsPosterior() bool {

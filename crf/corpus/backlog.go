@@ -39,9 +39,9 @@ func (b *backlog) pieceWithRoom(size int) *[]byte {
 }
 
 // take removes the first line from the queue, and returns it.
-func (b *backlog) take() line {
-	text, rest, _ := bytes.Cut(b.pieces[0], []byte("\n"))
-	first := line{text: string(text), number: b.firstNumber}
+func (b *backlog) take() (text string, number int) {
+	first, rest, _ := bytes.Cut(b.pieces[0], []byte("\n"))
+	number = b.firstNumber
 	b.firstNumber++
 
 	b.pieces[0] = rest
@@ -49,5 +49,5 @@ func (b *backlog) take() line {
 		b.pieces[0] = nil // This lets the collector free the piece.
 		b.pieces = b.pieces[1:]
 	}
-	return first
+	return string(first), number
 }

@@ -87,10 +87,15 @@ func newCoNLLUSyntax(opts *Options, name string) (syntax, error) {
 }
 
 func (s *conlluSyntax) roleOf(text string) role {
-	if isComment(text) {
+	id, _, _ := strings.Cut(text, "\t")
+	switch {
+	case isComment(text):
 		return roleOther
+	case isRangeOrEmptyNode(trimField(id)):
+		return roleNote
+	default:
+		return roleItem
 	}
-	return roleItem
 }
 
 func isComment(text string) bool { return strings.HasPrefix(textio.Trim(text), "#") }

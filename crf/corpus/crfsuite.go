@@ -29,7 +29,12 @@ func newCRFsuiteSyntax(opts *Options, name string) (syntax, error) {
 	return &crfsuiteSyntax{opts: opts}, nil
 }
 
-func (s *crfsuiteSyntax) roleOf(string) role { return roleItem }
+func (s *crfsuiteSyntax) roleOf(text string) role {
+	if strings.HasPrefix(textio.Trim(text), weightPrefix) {
+		return roleNote
+	}
+	return roleItem
+}
 
 func (s *crfsuiteSyntax) separator() string { return "\t" }
 

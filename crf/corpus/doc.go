@@ -8,6 +8,7 @@
 //
 //   - options.go has the formats, the options and the errors.
 //   - reader.go gathers lines into sequences, and write.go writes them back.
+//   - part.go cuts a file into parts for several goroutines.
 //   - crfsuite.go, columns.go and conllu.go each hold the syntax of one format.
 //   - detect.go tells the formats apart.
 //   - backlog.go holds lines that were read ahead, and limits.go refuses a sequence that is too long.

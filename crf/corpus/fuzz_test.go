@@ -36,6 +36,7 @@ func FuzzReader(f *testing.F) {
 		if !errors.Is(err, io.EOF) && !strings.HasPrefix(err.Error(), "file") {
 			t.Errorf("%v doesn't name the file", err)
 		}
+		checkParts(t, text, opts)
 	})
 }
 

@@ -1,9 +1,6 @@
 package corpus
 
-import (
-	"github.com/trellis/trellis/crf"
-	"github.com/trellis/trellis/internal/textio"
-)
+import "github.com/trellis/trellis/internal/textio"
 
 // sequenceLimit is the size of the largest sequence.
 var sequenceLimit = sequenceSize{lines: textio.MaxSequence, bytes: 1 << 30}
@@ -31,30 +28,44 @@ func (s *sequenceSize) exceeds(limit sequenceSize) bool {
 	return s.lines > limit.lines || s.bytes > limit.bytes
 }
 
-// readToEndOf reads the rest of a long sequence into the backlog, without parsing it. seq and size describe the part
-// that has been parsed. It returns an error as soon as the sequence passes a limit.
+// An extent describes the lines of a sequence so far.
+type extent struct {
+	firstLine int
+	size      sequenceSize
+	hasItems  bool
+}
+
+func (e *extent) include(l line) {
+	if e.size.lines == 0 {
+		e.firstLine = l.number
+	}
+	if l.role == roleItem {
+		e.hasItems = true
+	}
+	e.size.addLine(l.text)
+}
+
+// isEndedBy reports whether a line ends the sequence. Blank lines before the first item do not.
+func (e *extent) isEndedBy(l line) bool { return e.hasItems && l.role.endsSequence() }
+
+// readToEndOf reads the rest of a long sequence into the backlog, without parsing it. It returns an error as soon as
+// the sequence passes a limit.
 //
 // Parsed items are tens of times the size of their text, so refusing an endless sequence would otherwise take many
 // gigabytes.
-func (r *Reader) readToEndOf(seq *crf.Sequence, size sequenceSize) error {
-	hasItems := len(seq.Items) > 0
+func (r *Reader) readToEndOf(seen extent) error {
 	for r.lines.Next() {
 		r.ahead.add(r.lines.Bytes(), r.lines.Number)
 
-		text := r.lines.Text()
-		role := r.roleOf(text)
-		if role.endsSequence() && hasItems {
+		l := r.newLine(r.lines.Text(), r.lines.Number)
+		if seen.isEndedBy(l) {
 			return nil
 		}
-		if role == roleItem {
-			hasItems = true
-		}
-
-		size.addLine(text)
-		if size.exceeds(r.limit) {
+		seen.include(l)
+		if seen.size.exceeds(r.limit) {
 			r.ahead = backlog{}
 			return r.lines.Errorf("the sequence that starts at line %d is over the limit of %d lines or %d GiB; "+
-				"a blank line ends a sequence", r.block[0].number, r.limit.lines, r.limit.bytes>>30)
+				"a blank line ends a sequence", seen.firstLine, r.limit.lines, r.limit.bytes>>30)
 		}
 	}
 	return r.lines.Err()

@@ -75,6 +75,15 @@ func TestAnEndlessSequenceIsRefusedAtItsLimit(t *testing.T) {
 			r.SetLimit(lowLines, lowBytes)
 			checkStaysRefused(t, r, c.wantLow)
 		})
+		t.Run(c.name+" in parts", func(t *testing.T) {
+			r := endlessReader(t, c.line, c.format)
+			r.SetLimit(lowLines, lowBytes)
+			part, err := r.NextPart()
+			testkit.Must(t, err)
+			checkStaysRefused(t, part, c.wantLow)
+			_, err = r.NextPart()
+			testkit.Refused(t, err, c.wantLow)
+		})
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 
 // A syntax knows how the lines of one format look. Each Format has one, which newSyntax makes.
 type syntax interface {
-	// roleOf returns the role of a line that is not blank, as far as that can be told without parsing the line.
+	// roleOf returns the role of a line that is not blank.
 	roleOf(text string) role
-	// parse reads a line whose role seems to be roleItem, and adds what it holds to seq. It adds at most one item.
+	// parse reads a line whose role is roleItem or roleNote, and adds what it holds to seq. Once it has parsed an
+	// item, it is safe for concurrent use.
 	parse(text string, seq *crf.Sequence) error
 	// tag returns an item's line with the given columns added.
 	tag(text string, added []string) string
@@ -30,6 +31,7 @@ type role int
 const (
 	roleOther         role = iota // The line is a comment, or something else that is only copied to the output.
 	roleItem                      // The line holds an item.
+	roleNote                      // The line holds no item, but must be parsed, as a sequence's weight must.
 	roleBlank                     // The line is empty, or has only spaces and tabs.
 	roleDocumentStart             // The line is CoNLL's -DOCSTART-.
 )
@@ -47,11 +49,17 @@ type line struct {
 type Reader struct {
 	opts   Options
 	syntax syntax
-	lines  *textio.Lines
-	limit  sequenceSize // This is sequenceLimit, except in tests.
+	name   string
+	lines  *textio.Lines // This is nil in a part, which has no file of its own.
+
+	// These are sequenceLimit and usualPartBytes, except in tests.
+	limit     sequenceSize
+	partBytes int
 
 	// ahead holds the lines that have been read but not yet parsed.
 	ahead backlog
+	// part is what is left to read, in a reader that came from NextPart.
+	part part
 	// block holds the lines that the last call of Read went through.
 	block []line
 	// fatal is set once a long sequence has been given up. The rest of it must not pass for a new sequence, so every
@@ -67,7 +75,13 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 		opts.Field = cmp.Or(opts.Field, trained.Field)
 		opts.Match = opts.Model
 	}
-	reader := &Reader{opts: opts, lines: textio.NewLines(r, name), limit: sequenceLimit}
+	reader := &Reader{
+		opts:      opts,
+		name:      name,
+		lines:     textio.NewLines(r, name),
+		limit:     sequenceLimit,
+		partBytes: usualPartBytes,
+	}
 
 	var err error
 	if opts.Format == Detect {
@@ -105,83 +119,90 @@ func (r *Reader) Options() Options { return r.opts }
 // error.
 func (r *Reader) Read() (crf.Sequence, error) {
 	r.block = r.block[:0]
-	if r.fatal != nil {
-		return crf.Sequence{}, r.fatal
+	var seq crf.Sequence
+	err := r.scanSequence(func(l line) error {
+		if l.role == roleItem || l.role == roleNote {
+			if err := r.syntax.parse(l.text, &seq); err != nil {
+				return r.errorAt(l, err)
+			}
+		}
+		r.block = append(r.block, l)
+		return nil
+	})
+	if err != nil {
+		return crf.Sequence{}, err
 	}
-	if r.lines == nil {
-		return crf.Sequence{}, io.EOF // The zero Reader has no file.
+	return seq, nil
+}
+
+// scanSequence visits each line up to the end of the next sequence. If no item is left, it visits the lines that are,
+// and returns io.EOF.
+func (r *Reader) scanSequence(visit func(line) error) error {
+	if r.fatal != nil {
+		return r.fatal
 	}
 
-	var seq crf.Sequence
-	var size sequenceSize
+	var seen extent
 	for {
 		l, found := r.nextLine()
 		if !found {
 			break
 		}
-		if err := r.parseLine(&l, &seq); err != nil {
-			return crf.Sequence{}, r.errorAt(l, err)
+		if err := visit(l); err != nil {
+			return err
 		}
-		r.block = append(r.block, l)
-		if l.role.endsSequence() && len(seq.Items) > 0 {
-			return seq, nil
+		if seen.isEndedBy(l) {
+			return nil
 		}
 
-		size.addLine(l.text)
-		if size.isLong() && r.ahead.empty() {
-			r.fatal = r.readToEndOf(&seq, size)
+		seen.include(l)
+		if seen.size.isLong() && r.ahead.empty() && r.lines != nil {
+			r.fatal = r.readToEndOf(seen)
 			if r.fatal != nil {
-				return crf.Sequence{}, r.fatal
+				return r.fatal
 			}
 		}
 	}
 
-	if err := r.lines.Err(); err != nil {
-		return crf.Sequence{}, err
+	if err := r.fault(); err != nil {
+		return err
 	}
-	if len(seq.Items) == 0 {
-		return crf.Sequence{}, io.EOF
+	if !seen.hasItems {
+		return io.EOF
 	}
-	return seq, nil
+	return nil
 }
 
 // nextLine returns the next line that has not been parsed. It finds none at the end of the file, or at a fault.
 func (r *Reader) nextLine() (l line, found bool) {
-	if !r.ahead.empty() {
-		return r.ahead.take(), true
-	}
-	if !r.lines.Next() {
+	switch {
+	case r.lines == nil:
+		return r.part.take()
+	case !r.ahead.empty():
+		return r.newLine(r.ahead.take()), true
+	case r.lines.Next():
+		return r.newLine(r.lines.Text(), r.lines.Number), true
+	default:
 		return line{}, false
 	}
-	return line{text: r.lines.Text(), number: r.lines.Number}, true
 }
 
-// roleOf returns the role of a line, as far as that can be told without parsing the line.
-func (r *Reader) roleOf(text string) role {
-	if isBlank(text) {
-		return roleBlank
+// fault returns the error that ended the lines, or nil if the file simply ended.
+func (r *Reader) fault() error {
+	if r.lines == nil {
+		return r.part.fault
 	}
-	return r.syntax.roleOf(text)
+	return r.lines.Err()
+}
+
+func (r *Reader) newLine(text string, number int) line {
+	if isBlank(text) {
+		return line{text: text, number: number, role: roleBlank}
+	}
+	return line{text: text, number: number, role: r.syntax.roleOf(text)}
 }
 
 func isBlank(text string) bool { return textio.Trim(text) == "" }
-
-// parseLine adds what a line holds to seq, and sets the line's role.
-func (r *Reader) parseLine(l *line, seq *crf.Sequence) error {
-	l.role = r.roleOf(l.text)
-	if l.role != roleItem {
-		return nil
-	}
-
-	items := len(seq.Items)
-	if err := r.syntax.parse(l.text, seq); err != nil {
-		return err
-	}
-	if len(seq.Items) == items {
-		l.role = roleOther
-	}
-	return nil
-}
 
 // addItem appends an item to seq, with the label that its line gives. label is empty if the line has none.
 func addItem(seq *crf.Sequence, item crf.Item, label string, opts *Options) error {
@@ -251,5 +272,5 @@ func (r *Reader) Locate(err error) error {
 }
 
 func (r *Reader) errorAt(l line, err error) error {
-	return &textio.Error{File: r.lines.Name, Line: l.number, Err: err}
+	return &textio.Error{File: r.name, Line: l.number, Err: err}
 }

@@ -90,15 +90,16 @@ func (s *columnSyntax) parse(text string, seq *crf.Sequence) error {
 	return addItem(seq, item, textio.Trim(fields[last]), s.opts)
 }
 
-func (s *columnSyntax) tag(text string, added []string) string {
-	var fields []string
+func (s *columnSyntax) appendTagged(dst []byte, text string, added []string) []byte {
 	if s.tabs {
-		fields = strings.Split(text, "\t")[:s.width]
+		// Any fields beyond the file's width are blank.
+		for range 1 + strings.Count(text, "\t") - s.width {
+			text = text[:strings.LastIndexByte(text, '\t')]
+		}
 	} else {
-		fields = []string{strings.TrimRight(text, " \t")}
+		text = strings.TrimRight(text, " \t")
 	}
-	fields = append(fields, added...)
-	return strings.Join(fields, s.separator())
+	return appendColumns(append(dst, text...), s.separator(), added...)
 }
 
 // settleLayout works out the layout from the first token's line, and checks that the template fits it.
@@ -155,7 +156,23 @@ func (s *columnSyntax) split(text string) []string {
 	if s.tabs {
 		return splitTabs(text, s.width)
 	}
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' })
+	return splitSpaces(text, s.width)
+}
+
+// splitSpaces splits a line at its runs of spaces and tabs. It is likely to have so many fields.
+func splitSpaces(text string, likely int) []string {
+	fields := make([]string, 0, likely)
+	start := 0
+	for end := 0; end <= len(text); end++ {
+		if end < len(text) && !textio.IsSpace(text[end]) {
+			continue
+		}
+		if end > start {
+			fields = append(fields, text[start:end])
+		}
+		start = end + 1
+	}
+	return fields
 }
 
 // splitTabs splits a line at its tabs, and trims each field. It drops blank fields from the end of the line, as long

@@ -125,11 +125,11 @@ func (s *conlluSyntax) parse(text string, seq *crf.Sequence) error {
 	return addItem(seq, crf.Item{Columns: fields[fieldForm:]}, label, s.opts)
 }
 
-// tag puts the one added column in the label's field.
-func (s *conlluSyntax) tag(text string, added []string) string {
+// appendTagged puts the one added column in the label's field.
+func (s *conlluSyntax) appendTagged(dst []byte, text string, added []string) []byte {
 	fields := strings.Split(text, "\t")
 	fields[s.label.index] = added[0]
-	return strings.Join(fields, "\t")
+	return appendColumns(append(dst, fields[0]...), "\t", fields[1:]...)
 }
 
 // parseIndex reads a whole number without a sign.

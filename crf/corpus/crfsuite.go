@@ -61,21 +61,20 @@ func (s *crfsuiteSyntax) parse(text string, seq *crf.Sequence) error {
 	return addItem(seq, crf.Item{Attributes: attributes}, parseLabel(label), s.opts)
 }
 
-// tag repeats the line's own label before the added columns, so that the two labels stand side by side.
-func (s *crfsuiteSyntax) tag(text string, added []string) string {
+// appendTagged repeats the line's own label before the added columns, so that the two labels stand side by side.
+func (s *crfsuiteSyntax) appendTagged(dst []byte, text string, added []string) []byte {
 	label, _, hasAttributes := strings.Cut(text, "\t")
 
 	padding := " \t"
 	if hasAttributes {
 		padding = "\t" // A space at the end is part of the last attribute's name.
 	}
-	fields := []string{strings.TrimRight(text, padding)}
+	dst = append(dst, strings.TrimRight(text, padding)...)
 
 	if !isBlank(label) {
-		fields = append(fields, parseLabel(label))
+		dst = appendColumns(dst, "\t", parseLabel(label))
 	}
-	fields = append(fields, added...)
-	return strings.Join(fields, "\t")
+	return appendColumns(dst, "\t", added...)
 }
 
 // setWeight gives seq the weight that follows weightPrefix.
@@ -94,6 +93,10 @@ func parseLabel(field string) string { return unescape(textio.Trim(field)) }
 
 // parseAttribute reads name or name:value. The value is 1 unless it is given.
 func parseAttribute(field string) (crf.Attribute, error) {
+	if !hasColonOrBackslash(field) {
+		return crf.Attribute{Name: field, Value: 1}, nil
+	}
+
 	name, text := cutValue(field)
 	text = textio.Trim(text)
 	if text == "" {
@@ -106,6 +109,10 @@ func parseAttribute(field string) (crf.Attribute, error) {
 			`write \: for a colon in a name`, textio.Quote(text), textio.Quote(name))
 	}
 	return crf.Attribute{Name: unescape(name), Value: value}, nil
+}
+
+func hasColonOrBackslash(field string) bool {
+	return strings.IndexByte(field, ':') >= 0 || strings.IndexByte(field, '\\') >= 0
 }
 
 func parseFinite(text string) (x float64, ok bool) {

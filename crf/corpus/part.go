@@ -37,7 +37,7 @@ func (r *Reader) NextPart() (*Reader, error) {
 		return nil, r.fatal
 	}
 
-	var lines []line
+	lines := make([]line, 0, r.partLines+r.partLines/4)
 	var size sequenceSize
 	hasItems := false
 	keep := func(l line) error {
@@ -63,5 +63,6 @@ func (r *Reader) NextPart() (*Reader, error) {
 	if len(lines) == 0 {
 		return nil, err
 	}
+	r.partLines = min(len(lines), longLines)
 	return &Reader{opts: r.opts, syntax: r.syntax, name: r.name, part: part{lines: lines, fault: r.fatal}}, nil
 }

@@ -19,8 +19,8 @@ type syntax interface {
 	// parse reads a line whose role is roleItem or roleNote, and adds what it holds to seq. Once it has parsed an
 	// item, it is safe for concurrent use.
 	parse(text string, seq *crf.Sequence) error
-	// tag returns an item's line with the given columns added.
-	tag(text string, added []string) string
+	// appendTagged appends to dst an item's line, with the given columns added.
+	appendTagged(dst []byte, text string, added []string) []byte
 	// separator returns what stands between two columns.
 	separator() string
 }
@@ -60,8 +60,16 @@ type Reader struct {
 	ahead backlog
 	// part is what is left to read, in a reader that came from NextPart.
 	part part
+	// partLines is about how many lines NextPart took last time, and so will take again.
+	partLines int
+	// current is the sequence that is being read. Its items start out in room, so that a sentence costs one
+	// allocation, of the right size.
+	current crf.Sequence
+	room    [128]crf.Item
 	// block holds the lines that the last call of Read went through.
 	block []line
+	// output is the scratch memory of WriteTagged.
+	output []byte
 	// fatal is set once a long sequence has been given up. The rest of it must not pass for a new sequence, so every
 	// later Read returns this error.
 	fatal error
@@ -119,20 +127,29 @@ func (r *Reader) Options() Options { return r.opts }
 // error.
 func (r *Reader) Read() (crf.Sequence, error) {
 	r.block = r.block[:0]
-	var seq crf.Sequence
-	err := r.scanSequence(func(l line) error {
-		if l.role == roleItem || l.role == roleNote {
-			if err := r.syntax.parse(l.text, &seq); err != nil {
-				return r.errorAt(l, err)
-			}
-		}
-		r.block = append(r.block, l)
-		return nil
-	})
+	r.current = crf.Sequence{Items: r.room[:0]}
+	err := r.scanSequence(r.parseLine)
+	seq := r.current
+	r.current = crf.Sequence{}
 	if err != nil {
 		return crf.Sequence{}, err
 	}
+
+	if len(seq.Items) <= len(r.room) {
+		seq.Items = slices.Clone(seq.Items)
+	}
 	return seq, nil
+}
+
+// parseLine adds a line to the block, and what it holds to the current sequence.
+func (r *Reader) parseLine(l line) error {
+	if l.role == roleItem || l.role == roleNote {
+		if err := r.syntax.parse(l.text, &r.current); err != nil {
+			return r.errorAt(l, err)
+		}
+	}
+	r.block = append(r.block, l)
+	return nil
 }
 
 // scanSequence visits each line up to the end of the next sequence. If no item is left, it visits the lines that are,

@@ -21,7 +21,7 @@ func (r *Reader) WriteTagged(w io.Writer, columns ...[]string) error {
 	}
 
 	const flushSize = 64 << 10
-	var out []byte
+	out := r.output[:0]
 	cells := make([]string, len(columns))
 	item := 0
 	for _, l := range r.block {
@@ -31,12 +31,12 @@ func (r *Reader) WriteTagged(w io.Writer, columns ...[]string) error {
 			}
 			item++
 		}
-		text, err := r.taggedLine(l, cells)
+		var err error
+		out, err = r.appendLine(out, l, cells)
 		if err != nil {
 			return err
 		}
 
-		out = append(out, text...)
 		out = append(out, '\n')
 		if len(out) >= flushSize {
 			if _, err := w.Write(out); err != nil {
@@ -46,6 +46,7 @@ func (r *Reader) WriteTagged(w io.Writer, columns ...[]string) error {
 		}
 	}
 
+	r.output = out
 	_, err := w.Write(out)
 	return err
 }
@@ -71,25 +72,44 @@ func (r *Reader) checkAddedColumns(columns [][]string) error {
 	return nil
 }
 
-// taggedLine returns the text to write for a line. cells has an entry for each added column. If the line holds an
-// item, the entries are what to add to it.
-func (r *Reader) taggedLine(l line, cells []string) (string, error) {
-	separator := r.syntax.separator()
+// appendLine appends to dst the text to write for a line. cells has an entry for each added column. If the line
+// holds an item, the entries are what to add to it.
+func (r *Reader) appendLine(dst []byte, l line, cells []string) ([]byte, error) {
 	switch l.role {
 	case roleItem:
 		for _, cell := range cells {
-			if strings.ContainsAny(cell, separator+"\t\r\n") {
+			if wouldSplit(cell, r.syntax.separator()[0]) {
 				err := fmt.Errorf("the label %s would split into two columns or lines here", textio.Quote(cell))
-				return "", r.errorAt(l, err)
+				return nil, r.errorAt(l, err)
 			}
 		}
-		return r.syntax.tag(l.text, cells), nil
+		return r.syntax.appendTagged(dst, l.text, cells), nil
 	case roleDocumentStart:
 		// The label O keeps this line as wide as the others.
-		return textio.Trim(l.text) + strings.Repeat(separator+"O", len(cells)), nil
+		dst = append(dst, textio.Trim(l.text)...)
+		return append(dst, strings.Repeat(r.syntax.separator()+"O", len(cells))...), nil
 	case roleBlank:
-		return "", nil
+		return dst, nil
 	default:
-		return l.text, nil
+		return append(dst, l.text...), nil
 	}
+}
+
+// wouldSplit reports whether a cell holds the separator, a tab or the end of a line.
+func wouldSplit(cell string, separator byte) bool {
+	for _, b := range []byte(cell) {
+		if b == separator || b == '\t' || b == '\r' || b == '\n' {
+			return true
+		}
+	}
+	return false
+}
+
+// appendColumns appends each column to dst, with the separator before it.
+func appendColumns(dst []byte, separator string, columns ...string) []byte {
+	for _, column := range columns {
+		dst = append(dst, separator...)
+		dst = append(dst, column...)
+	}
+	return dst
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strings"
 )
 
 const (
@@ -157,4 +156,16 @@ func dropJoinedBOM(line []byte) []byte {
 }
 
 // Trim removes the spaces and tabs around text. A no-break space is data, and stays.
-func Trim(text string) string { return strings.Trim(text, " \t") }
+func Trim(text string) string {
+	// Readers call this for every line and field, and strings.Trim would first make a set of the two characters.
+	for text != "" && IsSpace(text[0]) {
+		text = text[1:]
+	}
+	for text != "" && IsSpace(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+// IsSpace reports whether a byte is a space or a tab.
+func IsSpace(b byte) bool { return b == ' ' || b == '\t' }

@@ -23,13 +23,20 @@ type Dataset struct {
 	template *Template
 	data     train.Data
 	encoder  encoder
-	columns  int  // The number of columns that every item has, or 0 if the items differ.
-	spaced   bool // Whether the name of some attribute starts or ends with a space.
+	memo     *wordMemo // This is nil without a template.
+	columns  int       // The number of columns that every item has, or 0 if the items differ.
+	spaced   bool      // Whether the name of some attribute starts or ends with a space.
 }
 
 // NewDataset returns an empty dataset that applies the template, if not nil, to its items' columns.
 // A model that is trained on the dataset carries the template.
-func NewDataset(template *Template) *Dataset { return &Dataset{template: template} }
+func NewDataset(template *Template) *Dataset {
+	d := &Dataset{template: template}
+	if template.String() != "" {
+		d.memo = newWordMemo(template.parsed.State)
+	}
+	return d
+}
 
 // Len returns the number of sequences.
 func (d *Dataset) Len() int {
@@ -155,7 +162,7 @@ func (d *Dataset) addAttributes(ctx context.Context, seq Sequence) error {
 	}
 
 	before := d.Len()
-	err := d.encoder.encode(ctx, &d.data.Items, seq, d.template, vocabulary{known: names, learn: learn})
+	err := d.encoder.encode(ctx, &d.data.Items, seq, d.template, vocabulary{known: names, learn: learn, memo: d.memo})
 	if err == nil && full {
 		d.data.Items.Truncate(before)
 		return errDatasetFull

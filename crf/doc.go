@@ -25,7 +25,7 @@ package crf
 //	featuremap.go               attributes from a map, which sortnames.go puts in order
 //	template.go                 templates, and default.template the built-in one
 //	encode.go                   from items to the numbers that the internal packages take
-//	dataset.go                  training data
+//	dataset.go                  training data, and memo.go what it remembers of each word
 //	options.go, train.go        training, and problem.go its loss for other optimisers
 //	model.go, weights.go        a model and what it holds, and file.go its files
 //	tag.go, posterior.go        labels and probabilities

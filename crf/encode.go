@@ -19,18 +19,30 @@ type vocabulary struct {
 	// learn, if not nil, is called for each name that is not known. It returns the name's number, or −1
 	// to leave the attribute out. It must copy the name if it keeps it.
 	learn func(name string) int
+	// memo, if not nil, is for the template's patterns that score an item's label.
+	memo *wordMemo
 }
 
 // An encoder is the scratch memory for turning sequences into [weights.Items]. The zero value is ready.
 type encoder struct {
 	tokens [][]string // The columns of each item of the current sequence.
 
-	// These hold the batch of attributes that wait to be looked up.
-	names    []string
-	values   []float64
+	// These hold a batch of items.
 	numbers  []int32
-	itemEnds []int  // For each item in the batch, the end of its attributes.
-	text     []byte // The memory of the names that came from the template.
+	values   []float64
+	itemEnds []int // For each item, the end of its attributes.
+
+	// These hold the batch's attributes whose names wait to be looked up.
+	names   []string
+	targets []target
+	found   []int32
+	text    []byte // The memory of the names that came from the template.
+}
+
+// A target says where the number of a name goes.
+type target struct {
+	index int   // An index into the batch's numbers.
+	slot  int32 // An index into the memo's numbers, or noSlot.
 }
 
 // encode appends a sequence to dst, with the template applied to its columns. The sequence must have
@@ -46,9 +58,13 @@ func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, 
 		edgePatterns = tp.parsed.Edge
 	}
 
+	if err := v.memo.begin(ctx, e.tokens); err != nil {
+		return err
+	}
+
 	last := len(seq.Items) - 1
 	for t := range seq.Items {
-		e.addAttributes(seq.Items[t].Attributes, statePatterns, t)
+		e.addAttributes(seq.Items[t].Attributes, statePatterns, t, v.memo)
 		e.endItem()
 		if e.batchIsFull() || t == last {
 			if err := e.flush(ctx, &dst.State, v); err != nil {
@@ -59,7 +75,7 @@ func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, 
 
 	for t := range seq.Items {
 		if t > 0 { // No move leads to the first item.
-			e.addAttributes(seq.Items[t].TransitionAttributes, edgePatterns, t)
+			e.addAttributes(seq.Items[t].TransitionAttributes, edgePatterns, t, nil)
 		}
 		e.endItem()
 		if e.batchIsFull() || t == last {
@@ -94,59 +110,75 @@ func (e *encoder) forgetTokens() {
 }
 
 // addAttributes adds to the batch the given attributes of item t, and then one for each pattern.
-func (e *encoder) addAttributes(given []Attribute, patterns []template.Pattern, t int) {
+// The memo may be nil.
+func (e *encoder) addAttributes(given []Attribute, patterns []template.Pattern, t int, memo *wordMemo) {
 	for _, a := range given {
-		e.names = append(e.names, a.Name)
-		e.values = append(e.values, a.Value)
+		e.addName(a.Name, a.Value, noSlot)
 	}
 	for k := range patterns {
+		slot := memo.slotOf(k, t)
+		if slot != noSlot && memo.numbers[slot] >= 0 {
+			e.addNumber(memo.numbers[slot], 1)
+			continue
+		}
 		start := len(e.text)
 		e.text = patterns[k].Append(e.text, e.tokens, t)
-		e.names = append(e.names, dict.View(e.text[start:]))
-		e.values = append(e.values, 1)
+		e.addName(dict.View(e.text[start:]), 1, slot)
 	}
 }
 
-func (e *encoder) endItem() { e.itemEnds = append(e.itemEnds, len(e.names)) }
+// addName adds an attribute whose number is yet to be found.
+func (e *encoder) addName(name string, value float64, slot int32) {
+	e.names = append(e.names, name)
+	e.targets = append(e.targets, target{index: len(e.numbers), slot: slot})
+	e.addNumber(-1, value)
+}
+
+func (e *encoder) addNumber(number int32, value float64) {
+	e.numbers = append(e.numbers, number)
+	e.values = append(e.values, value)
+}
+
+func (e *encoder) endItem() { e.itemEnds = append(e.itemEnds, len(e.numbers)) }
 
 // batchIsFull counts the items too, so that a long run of items without attributes also ends a batch.
-func (e *encoder) batchIsFull() bool { return len(e.names)+len(e.itemEnds) >= lookUpBatch }
+func (e *encoder) batchIsFull() bool { return len(e.numbers)+len(e.itemEnds) >= lookUpBatch }
 
 // flush looks up the names in the batch, adds a row to dst for each of its items, and empties it.
 // It then returns ctx's error, if there is one.
 func (e *encoder) flush(ctx context.Context, dst *weights.Lists, v vocabulary) error {
-	numbers := e.lookUp(v)
+	if len(e.names) > 0 {
+		e.lookUp(v)
+	}
 	start := 0
 	for _, end := range e.itemEnds {
-		dst.AddRow(numbers[start:end], e.values[start:end])
+		dst.AddRow(e.numbers[start:end], e.values[start:end])
 		start = end
+	}
+
+	e.numbers = e.numbers[:0]
+	e.values = e.values[:0]
+	e.itemEnds = e.itemEnds[:0]
+	return ctx.Err()
+}
+
+// lookUp gives each waiting name its number, or −1 if it gets none, and then forgets the names.
+func (e *encoder) lookUp(v vocabulary) {
+	e.found = slices.Grow(e.found[:0], len(e.names))[:len(e.names)]
+	v.known.FindAll(e.found, e.names)
+	for k, number := range e.found {
+		if number < 0 && v.learn != nil {
+			number = int32(v.learn(e.names[k]))
+		}
+		to := e.targets[k]
+		e.numbers[to.index] = number
+		if to.slot != noSlot {
+			v.memo.numbers[to.slot] = number
+		}
 	}
 
 	clear(e.names)
 	e.names = e.names[:0]
-	e.values = e.values[:0]
-	e.itemEnds = e.itemEnds[:0]
+	e.targets = e.targets[:0]
 	e.text = e.text[:0]
-	return ctx.Err()
-}
-
-// lookUp returns the number of each name in the batch, or −1 for a name that gets none.
-func (e *encoder) lookUp(v vocabulary) []int32 {
-	if len(e.names) == 0 {
-		return nil
-	}
-
-	e.numbers = slices.Grow(e.numbers[:0], len(e.names))
-	numbers := e.numbers[:len(e.names)]
-	v.known.FindAll(numbers, e.names)
-	if v.learn == nil {
-		return numbers
-	}
-
-	for k, number := range numbers {
-		if number < 0 {
-			numbers[k] = int32(v.learn(e.names[k]))
-		}
-	}
-	return numbers
 }

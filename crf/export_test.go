@@ -41,3 +41,6 @@ func CompiledError(m *Model, seq Sequence) (largest, bound float64, err error) {
 	}
 	return largest, rough.Error, nil
 }
+
+// NewForgetfulDataset is NewDataset for one that remembers nothing of words, and builds every name.
+func NewForgetfulDataset(template *Template) *Dataset { return &Dataset{template: template} }

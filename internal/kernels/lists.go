@@ -57,7 +57,11 @@ func (l *Lists[F]) AddRow(columns []int32, values []F) {
 	// The CPU cannot predict which columns are negative, so this loop has no branch
 	// on that. It stores every column, and lets the next overwrite a negative one.
 	n := len(l.columns)
-	stored := slices.Grow(l.columns, len(columns))[:n+len(columns)]
+	if len(columns) > cap(l.columns)-n {
+		// Growing by a quarter, as append does, would copy a large data set five times over.
+		l.columns = slices.Grow(l.columns, max(len(columns), min(n, MaxEntries-n)))
+	}
+	stored := l.columns[:n+len(columns)]
 	largest := int32(-1)
 	for _, column := range columns {
 		stored[n] = uint32(column)

@@ -104,12 +104,8 @@ func groupByPrefix(names *dict.Dict, patterns []template.Pattern) map[string][]i
 // add decides how a pattern is scored.
 func (b *planner) add(p *template.Pattern) {
 	reach := 0
-	readsOneCell := true
 	for _, call := range p.Calls {
 		reach = max(reach, call.Row, -call.Row)
-		if call.Row != p.Calls[0].Row || call.Reading.Column != p.Calls[0].Reading.Column {
-			readsOneCell = false
-		}
 	}
 
 	switch {
@@ -117,7 +113,7 @@ func (b *planner) add(p *template.Pattern) {
 		b.constants = append(b.constants, p)
 	case reach > mostReach || len(p.Calls) > mostCalls:
 		b.plan.expanded = append(b.plan.expanded, p)
-	case readsOneCell:
+	case p.ReadsOneCell():
 		b.plan.reach = max(b.plan.reach, reach)
 		b.addToCell(p)
 	default:

@@ -148,6 +148,16 @@ func AppendOutside(dst []byte, distance int) []byte {
 	return strconv.AppendInt(dst, int64(distance), 10)
 }
 
+// ReadsOneCell reports whether the pattern has calls, and they all read the same column of the same token.
+func (p *Pattern) ReadsOneCell() bool {
+	for _, call := range p.Calls {
+		if call.Row != p.Calls[0].Row || call.Reading.Column != p.Calls[0].Reading.Column {
+			return false
+		}
+	}
+	return len(p.Calls) > 0
+}
+
 // Prefix returns the literal text that all of the pattern's names start with.
 func (p *Pattern) Prefix() string {
 	if len(p.Calls) == 0 {

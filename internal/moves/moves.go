@@ -10,6 +10,7 @@
 //	dense.go    [Dense] is one L×L table for every position.
 //	sparse.go   [Sparse] is one list of moves for every position.
 //	perstep.go  [PerStep] is an L×L table that is asked for at each position.
+//	kept.go     [Kept] is the same, and keeps the tables of a short sequence.
 //	ragged.go   [Ragged] is the same, where each position has its own number of labels.
 //
 // list.go chooses between the first two, and rescore.go copies either with other scores.

@@ -35,6 +35,11 @@ var kinds = map[string]func(t *testing.T, table matrix.View[float64]) Moves[floa
 		p.Use(kernels.NewShape[float64](labels), tables{randomTable(99), table})
 		return p
 	},
+	"Kept": func(_ *testing.T, table matrix.View[float64]) Moves[float64] {
+		k := new(Kept[float64])
+		k.Use(kernels.NewShape[float64](labels), tables{randomTable(99), table})
+		return k
+	},
 	"Ragged": func(_ *testing.T, table matrix.View[float64]) Moves[float64] {
 		r := new(Ragged[float64])
 		r.Use(kernels.NewShape[float64](labels), []int{labels, labels, labels}, tables{randomTable(99), table})
@@ -161,6 +166,27 @@ func TestGoroutinesShareTheFirstUse(t *testing.T) {
 		group.Go(func() { checkMove(t, d, k/labels, k%labels, score) })
 	}
 	group.Wait()
+}
+
+func TestKeptTablesAreThoseOfTheirPositionAndSource(t *testing.T) {
+	const positions = 300 // This is more than are kept.
+	var k Kept[float64]
+	for round := range uint64(2) {
+		var source tables
+		for position := range uint64(positions) {
+			source = append(source, randomTable(round*positions+position))
+		}
+		k.Use(kernels.NewShape[float64](labels), source)
+
+		for _, position := range []int{0, 5, 299, 5, 298, 299, 256, 255, 0} {
+			if err := k.Seek(position); err != nil {
+				t.Fatal(err)
+			}
+			for cell, score := range source[position].Data {
+				checkMove(t, &k, cell/labels, cell%labels, score)
+			}
+		}
+	}
 }
 
 func TestAnInvalidStepIsNamed(t *testing.T) {

@@ -37,7 +37,7 @@ func (tr *transitions) asRows(table []float64) rows {
 type sequenceChain struct {
 	transitions *transitions
 	seq         weights.Sequence
-	perStep     moves.PerStep[float64]
+	perStep     moves.Kept[float64]
 	step        []float64 // The table that Step returned last.
 }
 

@@ -36,7 +36,7 @@ func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 
 // awkwardTemplate returns a random template for two columns. Its lines may share their names and their prefixes.
 func awkwardTemplate(rng *rand.Rand) string {
-	text := "B\n"
+	text := pick(rng, "B\n", "B\n", "B\nB1:%x[0,1]\n")
 	for range 1 + rng.IntN(8) {
 		text += pick(rng, "U", "U1", "U1:", "U1:a", "U2:", "U-with-a-rather-long-name:")
 		for range pick(rng, 0, 1, 1, 1, 2, 2, 3, 9) {

@@ -52,37 +52,11 @@ type target struct {
 func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, tp *Template, v vocabulary) error {
 	e.setTokens(seq)
 	defer e.forgetTokens()
-	var statePatterns, edgePatterns []template.Pattern
-	if len(e.tokens) > 0 {
-		statePatterns = tp.parsed.State
-		edgePatterns = tp.parsed.Edge
-	}
-
-	if err := v.memo.begin(ctx, e.tokens); err != nil {
+	if err := e.encodeStates(ctx, &dst.State, seq, tp, v); err != nil {
 		return err
 	}
-
-	last := len(seq.Items) - 1
-	for t := range seq.Items {
-		e.addAttributes(seq.Items[t].Attributes, statePatterns, t, v.memo)
-		e.endItem()
-		if e.batchIsFull() || t == last {
-			if err := e.flush(ctx, &dst.State, v); err != nil {
-				return err
-			}
-		}
-	}
-
-	for t := range seq.Items {
-		if t > 0 { // No move leads to the first item.
-			e.addAttributes(seq.Items[t].TransitionAttributes, edgePatterns, t, nil)
-		}
-		e.endItem()
-		if e.batchIsFull() || t == last {
-			if err := e.flush(ctx, &dst.Edge, v); err != nil {
-				return err
-			}
-		}
+	if err := e.encodeEdges(ctx, &dst.Edge, seq, tp, v); err != nil {
+		return err
 	}
 
 	for t := range seq.Items {
@@ -90,6 +64,43 @@ func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, 
 	}
 	dst.EndSequence(len(seq.Items))
 	return ctx.Err()
+}
+
+// encodeStates adds to dst a row for each item, with the attributes that score its label. The tokens must be set.
+func (e *encoder) encodeStates(ctx context.Context, dst *weights.Lists, seq Sequence, tp *Template, v vocabulary) error {
+	var patterns []template.Pattern
+	if len(e.tokens) > 0 {
+		patterns = tp.parsed.State
+	}
+	if err := v.memo.begin(ctx, e.tokens); err != nil {
+		return err
+	}
+
+	for t := range seq.Items {
+		e.addAttributes(seq.Items[t].Attributes, patterns, t, v.memo)
+		if err := e.endItem(ctx, dst, v); err != nil {
+			return err
+		}
+	}
+	return e.flush(ctx, dst, v)
+}
+
+// encodeEdges is encodeStates for the attributes that score the move into each item.
+func (e *encoder) encodeEdges(ctx context.Context, dst *weights.Lists, seq Sequence, tp *Template, v vocabulary) error {
+	var patterns []template.Pattern
+	if len(e.tokens) > 0 {
+		patterns = tp.parsed.Edge
+	}
+
+	for t := range seq.Items {
+		if t > 0 { // No move leads to the first item.
+			e.addAttributes(seq.Items[t].TransitionAttributes, patterns, t, nil)
+		}
+		if err := e.endItem(ctx, dst, v); err != nil {
+			return err
+		}
+	}
+	return e.flush(ctx, dst, v)
 }
 
 // setTokens sets e.tokens, which must be empty, to the columns of a sequence that has any.
@@ -139,10 +150,15 @@ func (e *encoder) addNumber(number int32, value float64) {
 	e.values = append(e.values, value)
 }
 
-func (e *encoder) endItem() { e.itemEnds = append(e.itemEnds, len(e.numbers)) }
-
-// batchIsFull counts the items too, so that a long run of items without attributes also ends a batch.
-func (e *encoder) batchIsFull() bool { return len(e.numbers)+len(e.itemEnds) >= lookUpBatch }
+// endItem ends the batch's last item, and flushes the batch if it is full. That counts the items too, so that a
+// long run of items without attributes also ends a batch.
+func (e *encoder) endItem(ctx context.Context, dst *weights.Lists, v vocabulary) error {
+	e.itemEnds = append(e.itemEnds, len(e.numbers))
+	if len(e.numbers)+len(e.itemEnds) < lookUpBatch {
+		return nil
+	}
+	return e.flush(ctx, dst, v)
+}
 
 // flush looks up the names in the batch, adds a row to dst for each of its items, and empties it.
 // It then returns ctx's error, if there is one.

@@ -96,10 +96,19 @@ func (m *Model) tagCompiled(ctx context.Context, s *scratch, seq Sequence) (done
 	defer s.encoder.forgetTokens()
 	given := func(t int) []Attribute { return seq.Items[t].Attributes }
 	rough, ok := compiled.Score(ctx, &s.compiled, model, len(seq.Items), s.encoder.tokens, given)
-	if !ok {
+	if !ok || m.eachAllowed(s, seq, rough.Allow) != nil {
 		return false
 	}
-	return m.eachAllowed(s, seq, rough.Allow) == nil && m.tagger.DecodeRough(ctx, &s.work, rough)
+
+	if m.weights.Layout.HasEdges() {
+		s.items.Truncate(0)
+		known := vocabulary{known: m.weights.Attributes}
+		if err := s.encoder.encodeEdges(ctx, &s.items.Edge, seq, m.settings.Template, known); err != nil {
+			return false
+		}
+		rough.Edges = weights.Sequence{Items: &s.items, Hi: len(seq.Items)}
+	}
+	return m.tagger.DecodeRough(ctx, &s.work, rough)
 }
 
 // score leaves the scores of a sequence in s.work. Labels that an item doesn't allow are forbidden.
@@ -173,7 +182,8 @@ var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 func (s *scratch) release() {
 	const maxElements = 1 << 20
 	s.work.Forget()
-	if max(s.work.Size(), cap(s.items.Vectors), s.items.State.Entries(), s.compiled.Size()) <= maxElements {
+	entries := s.items.State.Entries() + s.items.Edge.Entries()
+	if max(s.work.Size(), cap(s.items.Vectors), entries, s.compiled.Size()) <= maxElements {
 		scratchPool.Put(s)
 	}
 }

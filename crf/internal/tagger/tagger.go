@@ -162,11 +162,8 @@ func (t *Tagger) Score(ctx context.Context, w *Work, seq weights.Sequence) error
 		return err
 	}
 
-	if !t.layout.HasEdges() {
-		return nil
-	}
 	var err error
-	w.Chain, err = t.varyingChain(seq)
+	w.Chain, err = t.chainOf(seq)
 	return err
 }
 
@@ -177,8 +174,12 @@ func (t *Tagger) makeRoom(w *Work, items int) {
 	w.Scores.SetRawMatrix(blas64.General{Rows: items, Cols: t.layout.Labels, Stride: stride, Data: w.padded})
 }
 
-// varyingChain returns the chain whose transitions depend on the transition attributes of seq.
-func (t *Tagger) varyingChain(seq weights.Sequence) (*chain.Model, error) {
+// chainOf returns the chain of a sequence. With edge weights, it depends on the sequence's transition attributes.
+func (t *Tagger) chainOf(seq weights.Sequence) (*chain.Model, error) {
+	if !t.layout.HasEdges() {
+		return t.fixed, nil
+	}
+
 	fill := func(step int, table *mat.Dense) {
 		t.transitions.Step(table.RawMatrix().Data, seq.Items, seq.Lo+step+1)
 	}

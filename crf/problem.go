@@ -54,6 +54,7 @@ func trainOptions(opts Options, template *Template) train.Options {
 		AllStates:      opts.AllStates,
 		AllTransitions: opts.AllTransitions,
 		NoPairs:        template != nil && !template.parsed.Pairs,
+		PlainLines:     template.unwrap().PlainLines(),
 		Scheme:         cmp.Or(opts.Scheme, opts.Init.Settings().Scheme),
 		Seed:           opts.Seed,
 		Threads:        opts.Threads,

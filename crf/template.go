@@ -13,8 +13,8 @@ import (
 // for concurrent use.
 //
 // Each line gives one attribute: the line with its macros replaced. A line that starts with U scores an
-// item's label, and one that starts with B scores the move to that label. A bare B turns on weights for
-// pairs of labels, and a line that starts with # is a comment.
+// item's label, and one that starts with B scores the move to that label. A B line without a macro, such as B
+// or B0, turns on weights for pairs of labels. A line that starts with # is a comment.
 //
 //	%x[row,col]         column col of the item that is row places away
 //	%lower[row,col]     the same in lower case

@@ -117,6 +117,21 @@ func (t *Template) String() string {
 	return t.text
 }
 
+// PlainLines returns the lines of Edge that have no macro, and so give every move the same attribute.
+// A nil template has none.
+func (t *Template) PlainLines() []string {
+	if t == nil {
+		return nil
+	}
+	var lines []string
+	for _, p := range t.Edge {
+		if len(p.Calls) == 0 {
+			lines = append(lines, p.tail)
+		}
+	}
+	return lines
+}
+
 // Columns returns the number of columns that a token must have.
 func (t *Template) Columns() int { return len(t.lineReading) }
 

@@ -4,7 +4,7 @@
 //
 //   - data.go has the labelled sequences, as numbers.
 //   - options.go has the options, and their defaults.
-//   - features.go chooses which weights exist.
+//   - features.go chooses which weights exist, and plainlines.go spares it those of a line such as B0.
 //   - problem.go has a [Problem]: the data, those weights, and the values that they start from.
 //
 // The loss:

@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/weights"
@@ -53,6 +54,9 @@ func (p *Problem) chooseFeatures(ctx context.Context) (*weights.Layout, error) {
 		if err != nil {
 			return nil, err
 		}
+		if weights.Kind(kind) == weights.Edge {
+			entries = slices.DeleteFunc(entries, p.plain.has)
+		}
 		*block, _ = weights.NewBlock(append(entries, p.initial[kind]...))
 	}
 	layout.Place()
@@ -65,12 +69,12 @@ func (p *Problem) chooseFeatures(ctx context.Context) (*weights.Layout, error) {
 	return layout, nil
 }
 
-// pairAttribute returns lists in which every item has the attribute 0, or with [Options.NoPairs] none
-// has. The pair weights can then be chosen like the others, as the weights of that one attribute.
+// pairAttribute returns lists in which every item has the attribute 0, or none has if there are to be no
+// pair weights. The pair weights can then be chosen like the others, as those of that one attribute.
 func (p *Problem) pairAttribute() *weights.Lists {
 	lists := new(weights.Lists)
 	for range p.data.Items.Len() {
-		if !p.opts.NoPairs {
+		if !p.opts.NoPairs || len(p.plain) > 0 {
 			lists.Add(0, 1)
 		}
 		lists.End()

@@ -37,6 +37,8 @@ type Options struct {
 	AllStates, AllTransitions bool
 	// NoPairs leaves out the weights for pairs of labels, as a template without a bare B does.
 	NoPairs bool
+	// PlainLines has the template's B lines that have a name and no macro, such as B0. Each counts as a bare B.
+	PlainLines []string
 	// Init, if not nil, has the weights to continue from.
 	Init *weights.Model
 	// Scheme is the scheme that the trained model will have.

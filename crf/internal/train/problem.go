@@ -26,6 +26,7 @@ type Problem struct {
 	// labels has the data's labels with their numbers, and then any others of the model that is continued.
 	labels *dict.Dict
 	layout *weights.Layout
+	plain  plainLines
 	// initial has the weights of the model that is continued, by kind, without the frozen ones.
 	initial [weights.SparseKinds][]weights.Entry
 
@@ -46,7 +47,7 @@ func NewProblem(ctx context.Context, data *Data, opts Options) (*Problem, error)
 		return nil, invalid.Errorf("data: no item has a label")
 	}
 
-	p := &Problem{data: data, opts: opts, labels: new(dict.Dict)}
+	p := &Problem{data: data, opts: opts, labels: new(dict.Dict), plain: findPlainLines(data, opts.PlainLines)}
 	p.addLabels(&data.Labels)
 	if opts.Init != nil {
 		if err := p.continueFrom(ctx, opts.Init); err != nil {
@@ -85,10 +86,19 @@ func (p *Problem) continueFrom(ctx context.Context, earlier *weights.Model) erro
 			return err
 		}
 		if w.Kind != weights.Vector && !p.isFrozen(w) {
-			p.initial[w.Kind] = append(p.initial[w.Kind], w.Entry(p.labels, p.data.Attributes.Find))
+			p.addInitial(w.Kind, w.Entry(p.labels, p.data.Attributes.Find))
 		}
 	}
 	return nil
+}
+
+// addInitial adds a weight of the model that is continued. That model may have edge weights for a plain line.
+func (p *Problem) addInitial(kind weights.Kind, e weights.Entry) {
+	if kind == weights.Edge && p.plain.has(e) {
+		kind = weights.Pair
+		e = p.plain.asPair(e)
+	}
+	p.initial[kind] = append(p.initial[kind], e)
 }
 
 // earlierWeights returns the weights of the model that is continued, if there is one.
@@ -112,7 +122,7 @@ func (p *Problem) Start() []float64 {
 	w := make([]float64, p.Size())
 	for kind, block := range p.layout.Blocks() {
 		for _, e := range p.initial[kind] {
-			w[block.Find(int(e.Attribute), int(e.Cell))] = e.Value
+			w[block.Find(int(e.Attribute), int(e.Cell))] += e.Value
 		}
 	}
 	for earlier := range p.earlierWeights() {

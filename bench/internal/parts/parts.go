@@ -2,7 +2,7 @@
 // records the times under names that the templates of package report look up.
 //
 // parts.go lists the parts, and each has a file of its own name. recorder.go has what a part uses to run its rivals and
-// record their times, and chain.go has the random chains that several parts work on.
+// record their times. Several parts work on the random chains of chain.go, or on the labelled text of corpora.go.
 package parts
 
 import (

@@ -63,9 +63,9 @@ func (rec *recorder) trellis(setup programs.Setup, args ...string) programs.Outc
 	return outcome
 }
 
-// conll2000 returns the path of the "train" or "test" split of the CoNLL-2000 data.
-func (rec *recorder) conll2000(split string) string {
-	path, err := rec.runner.CoNLL2000(split)
+// written returns the path of a file that a Python function writes, as [programs.Runner.Written] does.
+func (rec *recorder) written(name, function string, args ...any) string {
+	path, err := rec.runner.Written(name, function, args...)
 	check(err)
 	return path
 }

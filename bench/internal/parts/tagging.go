@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,42 +17,79 @@ import (
 	"github.com/trellis/trellis/internal/testkit/peers"
 )
 
-// measureTagging races tagging CoNLL-2000's test set against CRFsuite. Both use the same weights, which Trellis trains
-// briefly and then saves in each rival's format.
+// measureTagging races tagging each corpus's test set against CRFsuite. Both use the same weights. Trellis compiles
+// a model during the first rounds of a race, so its best time is that of a model that has been in use.
 func measureTagging(rec *recorder) {
-	trainTrellis(rec, programs.Setup{Cores: runtime.NumCPU()}, "--max-iterations", "30")
-	ourFile := trainedModel(rec)
-	model, err := crf.Open(ourFile)
-	check(err)
-	theirFile := rec.runner.TempPath("exported.crfsuite")
-	check(model.Save(theirFile, crf.CRFsuiteFormat))
+	for k, c := range rec.corpora() {
+		tokens := newTaggingRace(rec, c.name+"/tokens", c.fromColumns())
+		tokens.sequences = readSequences(c.columns.test, corpus.Columns)
+		tokens.run(rec, rec.written(c.name+".expanded", "expand.write", c.columns.test, c.template))
 
-	testFile := rec.conll2000("test")
-	sequences := readSequences(testFile)
-	var ourLabels [][]string
-	ourTagging := timing.Of(func() {
-		const threads = 1
-		ourLabels, err = model.TagBatch(rec.ctx, sequences, threads)
-		check(err)
-	})
-	theirLabels := tagWithCRFsuite(rec, testFile, theirFile)
-	agree(slices.EqualFunc(ourLabels, theirLabels, slices.Equal), "the labels")
-	rec.race("tagging", rec.pythonTimer("crfsuite_timing.tagging", testFile, theirFile), ourTagging)
+		attributes := newTaggingRace(rec, c.name+"/strings", c.ourTraining)
+		attributes.sequences = readSequences(c.attributes.test, corpus.CRFsuite)
+		attributes.run(rec, c.attributes.test)
 
-	ourOpening := timing.Of(func() {
-		_, err := crf.Open(ourFile)
-		check(err)
-	})
-	rec.race("opening", rec.pythonTimer("crfsuite_timing.opening", theirFile), ourOpening)
-
-	measureLatency(rec, model, sequences)
+		raceFeatureMaps(rec, c)
+		if k == 0 {
+			attributes.raceOpening(rec)
+			measureLatency(rec, attributes.model, attributes.sequences)
+		}
+	}
 }
 
-func readSequences(path string) []crf.Sequence {
+// A taggingRace has one model in each rival's format, and the sequences that Trellis tags.
+type taggingRace struct {
+	name               string
+	model              *crf.Model
+	ourFile, theirFile string
+	sequences          []crf.Sequence
+}
+
+// newTaggingRace trains a model briefly, with the given arguments of trellis train.
+func newTaggingRace(rec *recorder, name string, data []string) *taggingRace {
+	fileName := strings.ReplaceAll(name, "/", "-")
+	r := &taggingRace{
+		name:      name,
+		ourFile:   rec.runner.TempPath(fileName + ".trellis"),
+		theirFile: rec.runner.TempPath(fileName + ".crfsuite"),
+	}
+	args := slices.Concat([]string{"train", "-q", "-o", r.ourFile, "--max-iterations", "30"}, data)
+	rec.trellis(programs.Setup{Cores: runtime.NumCPU()}, args...)
+
+	var err error
+	r.model, err = crf.Open(r.ourFile)
+	check(err)
+	check(r.model.Save(r.theirFile, crf.CRFsuiteFormat))
+	return r
+}
+
+// run races tagging. CRFsuite gets the attributes of the same sequences from a file in its format.
+func (r *taggingRace) run(rec *recorder, theirData string) {
+	var ourLabels [][]string
+	ours := timing.Of(func() {
+		const threads = 1
+		var err error
+		ourLabels, err = r.model.TagBatch(rec.ctx, r.sequences, threads)
+		check(err)
+	})
+	theirLabels := tagWithCRFsuite(rec, theirData, r.theirFile)
+	rec.race(r.name, rec.pythonTimer("crfsuite_timing.tagging", theirData, r.theirFile), ours)
+	agree(slices.EqualFunc(ourLabels, theirLabels, slices.Equal), "the labels of "+r.name)
+}
+
+func (r *taggingRace) raceOpening(rec *recorder) {
+	ours := timing.Of(func() {
+		_, err := crf.Open(r.ourFile)
+		check(err)
+	})
+	rec.race("opening", rec.pythonTimer("crfsuite_timing.opening", r.theirFile), ours)
+}
+
+func readSequences(path string, format corpus.Format) []crf.Sequence {
 	file, err := os.Open(path)
 	check(err)
 	defer file.Close()
-	reader, err := corpus.NewReader(file, path, corpus.Options{})
+	reader, err := corpus.NewReader(file, path, corpus.Options{Format: format})
 	check(err)
 
 	var sequences []crf.Sequence

@@ -1,7 +1,8 @@
 package parts
 
 import (
-	"math"
+	"fmt"
+	"slices"
 
 	"github.com/trellis/trellis/bench/internal/programs"
 	"github.com/trellis/trellis/bench/internal/results"
@@ -16,23 +17,33 @@ var (
 	pureGo   = programs.Setup{Cores: 1, Tags: "purego"}
 )
 
-// measureTraining races the training of a CRF on CoNLL-2000 against CRFsuite. Both use L-BFGS with its defaults.
+// measureTraining races the training of a CRF against CRFsuite's L-BFGS. Both keep their defaults, but for the penalty.
 func measureTraining(rec *recorder) {
-	raceEvaluations(rec)
-	raceToConvergence(rec)
+	corpora := rec.corpora()
+	raceEvaluations(rec, corpora[0])
+	for _, c := range corpora {
+		raceToConvergence(rec, c, "l2", penalty{c2: 1})
+		raceToConvergence(rec, c, "l1", penalty{c1: 0.1, c2: 0.1})
+	}
+
+	converged := func(setup programs.Setup, flags ...string) timing.Timer {
+		return func() float64 { return trainTrellis(rec, corpora[0], setup, flags...).WallSeconds }
+	}
+	rec.raceFor(1, "dual-start", converged(oneCore, "--no-dual-start"), converged(oneCore))
+	rec.raceFor(slowRounds, "threads", converged(oneCore), converged(twoCores))
 }
 
 // raceEvaluations races the time for one evaluation of the loss and its gradient. For both rivals that time includes
 // the optimiser's work, and leaves out the choice of features.
-func raceEvaluations(rec *recorder) {
+func raceEvaluations(rec *recorder, c textCorpus) {
 	theirs := func() float64 {
-		trained := trainCRFsuite(rec, map[string]any{"max_iterations": 10})
+		trained := trainCRFsuite(rec, c, map[string]any{"max_iterations": 10})
 		return trained.Iterating / float64(trained.Evaluations)
 	}
 	ours := func(setup programs.Setup) timing.Timer {
 		return func() float64 {
-			short := trainTrellis(rec, setup, "--max-iterations", "1")
-			long := trainTrellis(rec, setup, "--max-iterations", "30")
+			short := trainTrellis(rec, c, setup, "--no-dual-start", "--max-iterations", "1")
+			long := trainTrellis(rec, c, setup, "--no-dual-start", "--max-iterations", "30")
 			return (long.Seconds - short.Seconds) / float64(long.Evaluations-short.Evaluations)
 		}
 	}
@@ -47,38 +58,44 @@ func raceEvaluations(rec *recorder) {
 	rec.raceFor(threadRounds, "evaluation/threads", ours(oneCore), ours(twoCores))
 }
 
-// raceToConvergence trains once with each rival. CRFsuite starts from data in memory, and Trellis from the file.
-func raceToConvergence(rec *recorder) {
-	const lossTolerance = 1e-4
-	theirs := trainCRFsuite(rec, map[string]any{})
-	ours := trainTrellis(rec, oneCore)
-	agree(theirs.Features == ours.Features, "the number of weights")
-	agree(math.Abs(ours.Loss/theirs.Loss-1) < lossTolerance, "the loss")
-
-	rec.races["converged"] = results.NewRace(theirs.Seconds, ours.WallSeconds)
-	rec.figures["weights"] = float64(ours.Features)
-	rec.figures["loss/ours"] = ours.Loss
-	rec.figures["loss/theirs"] = theirs.Loss
-	rec.figures["peak-bytes"] = ours.PeakBytes
+// A penalty holds the factors of the two norms of the weights.
+type penalty struct {
+	c1, c2 float64
 }
 
-func trainCRFsuite(rec *recorder, params map[string]any) peers.Trained {
+// raceToConvergence trains once with CRFsuite, which starts from data in memory. Trellis starts from the file. It
+// trains just before CRFsuite and just after, and the mean time counts, since CRFsuite's too spans good and bad moments.
+func raceToConvergence(rec *recorder, c textCorpus, name string, p penalty) {
+	flags := []string{"--c1", fmt.Sprint(p.c1), "--c2", fmt.Sprint(p.c2)}
+	before := trainTrellis(rec, c, oneCore, flags...)
+	theirs := trainCRFsuite(rec, c, map[string]any{"c1": p.c1, "c2": p.c2})
+	ours := trainTrellis(rec, c, oneCore, flags...)
+
+	// Trellis may end nearer to the minimum than CRFsuite does, but no further from it.
+	const mostAbove, mostBelow = 1e-4, 1e-2
+	excess := ours.Loss/theirs.Loss - 1
+	agree(-mostBelow < excess && excess < mostAbove, "the loss")
+	agree(p.c1 > 0 || theirs.Features == ours.Features, "the number of weights")
+
+	name = c.name + "/" + name
+	rec.races[name] = results.NewRace(theirs.Seconds, (before.WallSeconds+ours.WallSeconds)/2)
+	rec.figures[name+"/weights"] = float64(ours.Features)
+	rec.figures[name+"/loss/ours"] = ours.Loss
+	rec.figures[name+"/loss/theirs"] = theirs.Loss
+	rec.figures[name+"/peak-bytes"] = ours.PeakBytes
+}
+
+func trainCRFsuite(rec *recorder, c textCorpus, params map[string]any) peers.Trained {
 	const noTemplate = ""
-	data := rec.conll2000("train")
 	model := rec.runner.TempPath("trained.crfsuite")
 
 	var trained peers.Trained
-	rec.python(&trained, "crfsuite_peer.train", data, noTemplate, model, "lbfgs", params)
+	rec.python(&trained, "crfsuite_peer.train", c.attributes.train, noTemplate, model, "lbfgs", params)
 	return trained
 }
 
-// trainTrellis runs trellis train with some further flags. It leaves the model at trainedModel(rec).
-func trainTrellis(rec *recorder, setup programs.Setup, flags ...string) programs.Outcome {
-	args := []string{"train", rec.conll2000("train"), "-q", "-o", trainedModel(rec)}
-	return rec.trellis(setup, append(args, flags...)...)
-}
-
-// trainedModel returns the path of the model that trainTrellis last made.
-func trainedModel(rec *recorder) string {
-	return rec.runner.TempPath("trained.trellis")
+// trainTrellis runs trellis train on a corpus, with some further flags.
+func trainTrellis(rec *recorder, c textCorpus, setup programs.Setup, flags ...string) programs.Outcome {
+	command := []string{"train", "-q", "-o", rec.runner.TempPath("trained.trellis")}
+	return rec.trellis(setup, slices.Concat(command, c.ourTraining, flags)...)
 }

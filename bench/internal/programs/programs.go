@@ -87,13 +87,14 @@ func (r *Runner) Python(reply any, function string, args ...any) error {
 	return r.python.Call(reply, function, args...)
 }
 
-// CoNLL2000 returns the path of the "train" or "test" split of the CoNLL-2000 chunking data, in CRFsuite's format.
-func (r *Runner) CoNLL2000(split string) (string, error) {
-	path := r.TempPath(split + ".crfsuite")
+// Written returns the path of a temporary file. If that doesn't exist yet, it first calls a Python function to write
+// it, with the path after the other arguments.
+func (r *Runner) Written(name, function string, args ...any) (string, error) {
+	path := r.TempPath(name)
 	if exists(path) {
 		return path, nil
 	}
-	return path, r.Python(nil, "conll2000.write", split, path)
+	return path, r.Python(nil, function, append(args, path)...)
 }
 
 // output runs a program, and returns its standard output. Its standard error is passed on to the user.

@@ -28,8 +28,8 @@ var headlines = []headline{
 	{label: "Viterbi, 45 labels, against hmmlearn", part: "chains", race: "viterbi/L=45/hmmlearn"},
 	{label: "Viterbi, 45 labels, against gcc -O3", part: "chains", race: "viterbi/L=45/c"},
 	{label: "Marginals, 45 labels, against hmmlearn", part: "chains", race: "marginals/L=45/hmmlearn"},
-	{label: "CRF tagging, against CRFsuite", part: "tagging", race: "tagging"},
-	{label: "CRF training, against CRFsuite", part: "training", race: "converged"},
+	{label: "CRF tagging from tokens, against CRFsuite", part: "tagging", race: "conll2000/tokens"},
+	{label: "CRF training, against CRFsuite", part: "training", race: "conll2000/l2"},
 }
 
 // These are the chart's dimensions, in points.

@@ -75,6 +75,12 @@ func (f *File) Race(part, name string) (Race, error) {
 	return race, nil
 }
 
+// Has reports whether a part has a race of that name. Some races need data that not every machine has.
+func (f *File) Has(part, name string) bool {
+	_, found := f.Parts[part].Races[name]
+	return found
+}
+
 // Sets returns the sets of assembly on which some races are run side by side.
 func (f *File) Sets() []string {
 	if f.Machine.Kernels == "avx512" {

@@ -1,12 +1,13 @@
-"""Writes the CoNLL-2000 chunking data in CRFsuite's format, with the 19 templates that are usual for it."""
+"""Has the CoNLL-2000 chunking data, with the 19 templates that are usual for it."""
 
 import sys
 from pathlib import Path
 
-# These are the columns of the data: the word, its part of speech, and the label of its chunk.
+import expand
+
+# These are the columns of the data that come before the label: the word, and its part of speech.
 WORD = 0
 TAG = 1
-LABEL = 2
 
 PREFIXES = {WORD: "w", TAG: "p"}
 
@@ -34,20 +35,21 @@ def attributes(rows: list[list[str]], t: int) -> list[str]:
     return found
 
 
-def escape(attribute: str) -> str:
-    """Escapes colons, which would otherwise start the attribute's value, and backslashes."""
-    return attribute.replace("\\", "\\\\").replace(":", "\\:")
+def columns(split: str) -> str:
+    """Returns the path of the "train" or "test" split, which the conda package nltk_data holds."""
+    return str(Path(sys.prefix, "lib", "nltk_data", "corpora", "conll2000", split + ".txt"))
 
 
 def write(split: str, path: str) -> None:
-    """Converts the "train" or "test" split, which the conda package nltk_data holds."""
-    source = Path(sys.prefix, "lib", "nltk_data", "corpora", "conll2000", split + ".txt")
-    sentences = source.read_text(encoding="utf-8").strip().split("\n\n")
+    """Writes a split in CRFsuite's format."""
+    sentences = expand.read(columns(split))
+    expand.write_items(path, sentences, [[attributes(rows, t) for t in range(len(rows))] for rows in sentences])
 
+
+def write_template(path: str) -> None:
+    """Writes the templates in the syntax of CRF++."""
     with open(path, "w", encoding="utf-8") as out:
-        for sentence in sentences:
-            rows = [line.split() for line in sentence.split("\n")]
-            for t, row in enumerate(rows):
-                escaped = [escape(attribute) for attribute in attributes(rows, t)]
-                print(row[LABEL], *escaped, sep="\t", file=out)
-            print(file=out)
+        for number, (column, offsets) in enumerate(TEMPLATES):
+            cells = "/".join(f"%x[{offset},{column}]" for offset in offsets)
+            print(f"U{number:02}:{cells}", file=out)
+        print("B", file=out)

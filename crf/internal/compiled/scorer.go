@@ -3,6 +3,7 @@ package compiled
 import (
 	"context"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/trellis/trellis/crf/internal/tagger"
@@ -66,6 +67,7 @@ func Score[A ~attribute](
 			s.tokens.score(m, scores, tokens, lo, hi)
 		}
 
+		touchNames(given, lo, hi)
 		s.text = s.text[:0]
 		s.ends = append(s.ends[:0], 0)
 		for t := lo; t < hi; t++ {
@@ -86,6 +88,20 @@ func Score[A ~attribute](
 	r = tagger.Rough{Shape: m.shape, Scores: s.scores, Items: items}
 	r.Error, r.Size = load.bounds(m)
 	return r, items > 0 && r.Size <= mostSize && load.magnitude <= mostSize
+}
+
+// touchNames reads a byte of each name of the items from lo up to hi. The names may lie anywhere in memory, and a
+// loop this short lets the CPU wait for many of them at once.
+func touchNames[A ~attribute](given func(t int) []A, lo, hi int) {
+	var touched byte
+	for t := lo; t < hi; t++ {
+		for _, a := range given(t) {
+			if name := attribute(a).Name; name != "" {
+				touched |= name[0]
+			}
+		}
+	}
+	runtime.KeepAlive(touched) // Without a use, the compiler would drop the reads.
 }
 
 // chunk returns how many items to score at once. Their terms should stay in the first-level cache.

@@ -2,12 +2,13 @@
 // writes the figures in README.md and docs/performance.md and the chart in docs/speed.svg. Run it from the root of the
 // repository, on a quiet machine:
 //
-//	go run ./bench                  measure everything, in about a quarter of an hour
+//	go run ./bench                  measure everything, in about half an hour
 //	go run ./bench -only tagging    measure some parts again, on the machine that measured the rest
 //	go run ./bench -print           show the measurements, and write nothing
 //	go run ./bench -render          measure nothing, and write the pages and the chart again
 //
 // Measuring needs Linux on amd64 and gcc. It also needs micromamba, to install the peers from conda-forge.
+// If TRELLIS_TEST_DATA names the folder of the public data, CRFs are raced on two more corpora.
 //
 // The work is done by the packages in bench/internal:
 //

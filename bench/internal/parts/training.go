@@ -2,6 +2,7 @@ package parts
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/trellis/trellis/bench/internal/programs"
@@ -71,10 +72,11 @@ func raceToConvergence(rec *recorder, c textCorpus, name string, p penalty) {
 	theirs := trainCRFsuite(rec, c, map[string]any{"c1": p.c1, "c2": p.c2})
 	ours := trainTrellis(rec, c, oneCore, flags...)
 
-	// Trellis may end nearer to the minimum than CRFsuite does, but no further from it.
-	const mostAbove, mostBelow = 1e-4, 1e-2
-	excess := ours.Loss/theirs.Loss - 1
-	agree(-mostBelow < excess && excess < mostAbove, "the loss")
+	tolerance := 1e-4
+	if p.c1 > 0 {
+		tolerance = 1e-3 // With this penalty, both rivals stop further from the minimum.
+	}
+	agree(math.Abs(ours.Loss/theirs.Loss-1) < tolerance, "the loss")
 	agree(p.c1 > 0 || theirs.Features == ours.Features, "the number of weights")
 
 	name = c.name + "/" + name

@@ -240,7 +240,8 @@ func TestLBFGSTakesOverFromAFirstStageThatFails(t *testing.T) {
 			opts.NoDualStart = true
 			_, alone := train(t, d, opts)
 			if isAsGood := r.Loss < 1.0001*alone.Loss; !isAsGood {
-				t.Errorf("weights of %g, limit %d: the loss is %g, and without the stage %g", scale, limit, r.Loss, alone.Loss)
+				t.Errorf("weights of %g, limit %d: the loss is %g, and without the stage %g",
+					scale, limit, r.Loss, alone.Loss)
 			}
 		}
 	}

@@ -67,7 +67,9 @@ func (e *encoder) encode(ctx context.Context, dst *weights.Items, seq Sequence, 
 }
 
 // encodeStates adds to dst a row for each item, with the attributes that score its label. The tokens must be set.
-func (e *encoder) encodeStates(ctx context.Context, dst *weights.Lists, seq Sequence, tp *Template, v vocabulary) error {
+func (e *encoder) encodeStates(
+	ctx context.Context, dst *weights.Lists, seq Sequence, tp *Template, v vocabulary,
+) error {
 	var patterns []template.Pattern
 	if len(e.tokens) > 0 {
 		patterns = tp.parsed.State

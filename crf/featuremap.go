@@ -62,7 +62,8 @@ func (l *attributeList) join(first, separator, last string) string {
 		l.spare = make([]byte, 0, max(size, sharedBytes))
 	}
 
-	text := append(l.spare, first...)
+	text := l.spare
+	text = append(text, first...)
 	text = append(text, separator...)
 	text = append(text, last...)
 	l.spare = text[size:]

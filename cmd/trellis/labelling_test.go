@@ -132,7 +132,7 @@ func TestTagPrintsTheSameForAFileAsForAPipe(t *testing.T) {
 			for _, threads := range []string{"1", "5"} {
 				got := call(t.Context(), "tag m data --format columns --threads "+threads+" "+c.flags, "")
 				if got.stdout != want.stdout {
-					t.Errorf("%s threads: the %d bytes differ from a pipe's %d", threads, len(got.stdout), len(want.stdout))
+					t.Errorf("%s threads: %d bytes, unlike a pipe's %d", threads, len(got.stdout), len(want.stdout))
 				}
 				if (got.status == 0) != (c.wantError == "") || !strings.Contains(got.stderr, c.wantError) {
 					t.Errorf("%s threads: the status is %d, with %q", threads, got.status, got.stderr)

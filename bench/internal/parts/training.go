@@ -65,7 +65,7 @@ type penalty struct {
 }
 
 // raceToConvergence trains once with CRFsuite, which starts from data in memory. Trellis starts from the file. It
-// trains just before CRFsuite and just after, and the mean time counts, since CRFsuite's too spans good and bad moments.
+// trains just before CRFsuite and just after. The mean counts, since CRFsuite's time too spans good and bad moments.
 func raceToConvergence(rec *recorder, c textCorpus, name string, p penalty) {
 	flags := []string{"--c1", fmt.Sprint(p.c1), "--c2", fmt.Sprint(p.c2)}
 	before := trainTrellis(rec, c, oneCore, flags...)

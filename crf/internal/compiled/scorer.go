@@ -113,13 +113,13 @@ func (m *Model) chunk() int {
 // addExpansions adds to the batch the names of item t that the template's tables have no terms for. The
 // item is in the chunk that starts at lo.
 func (s *Scorer) addExpansions(m *Model, tokens [][]string, t, lo int) {
-	s.expand(m, m.plan.expanded, tokens, t)
+	s.expand(m.plan.expanded, tokens, t)
 	for _, c := range s.tokens.unknownCells[t-lo] {
-		s.expand(m, c.patterns, tokens, t)
+		s.expand(c.patterns, tokens, t)
 	}
 }
 
-func (s *Scorer) expand(m *Model, patterns []*template.Pattern, tokens [][]string, t int) {
+func (s *Scorer) expand(patterns []*template.Pattern, tokens [][]string, t int) {
 	for _, p := range patterns {
 		start := len(s.text)
 		s.text = p.Append(s.text, tokens, t)

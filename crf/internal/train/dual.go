@@ -46,11 +46,11 @@ func runDual(ctx context.Context, t *trainer, limit int) (passes int, goOn bool,
 
 	for {
 		loss, err := d.pass(ctx, t.w)
-		if err != nil && !overflowed(err) {
+		if err != nil {
 			return passes, false, err
 		}
 		t.result.Evaluations++
-		if err != nil || d.hasFailed(t.w, loss) {
+		if d.hasFailed(t.w, loss) {
 			t.startAgain()
 			return passes, true, nil
 		}
@@ -113,7 +113,8 @@ func newDual(ctx context.Context, p *Problem) (*dual, error) {
 }
 
 // pass takes a step for every sequence, and returns the sum of the losses that it met, with the penalty.
-// On entry w has the weights after the last pass, and on success those after this one.
+// On entry w has the weights after the last pass, and on success those after this one. The loss is
+// +Inf if the scores went out of range.
 func (d *dual) pass(ctx context.Context, w []float64) (float64, error) {
 	d.rng.Shuffle(len(d.order), func(a, b int) {
 		d.order[a], d.order[b] = d.order[b], d.order[a]
@@ -122,6 +123,9 @@ func (d *dual) pass(ctx context.Context, w []float64) (float64, error) {
 	var loss, gap float64
 	for _, k := range d.order {
 		sequenceLoss, sequenceGap, err := d.ascent.step(ctx, k)
+		if overflowed(err) {
+			return math.Inf(1), nil
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -197,6 +201,6 @@ func (d *dual) hasStalled() bool {
 // hasFailed reports whether L-BFGS would do better from 0 than from the weights w of the last pass.
 func (d *dual) hasFailed(w []float64, loss float64) bool {
 	const wideGap = 0.1
-	isFinite := loss+d.gap() < math.Inf(1) && weights.CheckValues(w) == nil
+	isFinite := loss < math.Inf(1) && d.gap() < math.Inf(1) && weights.CheckValues(w) == nil
 	return !isFinite || d.hasStalled() && d.gap() > wideGap*loss
 }

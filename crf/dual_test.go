@@ -224,6 +224,22 @@ func TestWhenTheFirstStageIsSkipped(t *testing.T) {
 	}
 }
 
+// With so small a penalty the first stage stalls, at a gap that is wide beside the loss, but with good weights.
+func TestLBFGSGoesOnFromAFirstStageThatStalls(t *testing.T) {
+	sequences := babble(400, 3)
+	sequences[0] = words("same/B-1")
+	sequences[10] = words("same/B-2")
+	d := dataset(t, crf.DefaultTemplate(), sequences...)
+	_, _, log := trainLogged(t, d, crf.Options{C2: 1e-7, MaxIterations: 101})
+	passes := countPasses(t, log)
+	if passes == 0 || passes == len(log) {
+		t.Fatalf("%d of the %d iterations were passes", passes, len(log))
+	}
+	if before, after := log[passes-1].Loss, log[passes].Loss; after > 2*before {
+		t.Errorf("the loss rose from %g to %g as L-BFGS took over", before, after)
+	}
+}
+
 // Such weights are beyond the range of the first stage's residuals.
 func TestLBFGSTakesOverFromAFirstStageThatFails(t *testing.T) {
 	testkit.Slow(t)

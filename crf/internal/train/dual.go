@@ -36,8 +36,10 @@ func suitsDual(p *Problem) bool {
 // runDual runs at most limit passes of the first stage, and leaves in t.w the weights to go on from. It
 // returns the number of passes that count as iterations, and whether L-BFGS should follow.
 func runDual(ctx context.Context, t *trainer, limit int) (passes int, goOn bool, err error) {
-	// L-BFGS takes ten steps or more in any case, and they close a gap of this many times its tolerance.
-	const handOver = 10
+	// L-BFGS mostly takes ten steps or more, and they close a gap of ten times its tolerance. With a loose
+	// tolerance it may stop at once, so the gap that it is left has a limit.
+	const tolerances, widestGap = 10, 1e-3
+	handOver := min(tolerances*t.opts.Tolerance, widestGap)
 
 	d, err := newDual(ctx, t.problem)
 	if err != nil {
@@ -57,7 +59,7 @@ func runDual(ctx context.Context, t *trainer, limit int) (passes int, goOn bool,
 
 		// The loss along a pass is only an estimate. It will not do as a result, nor where it is in doubt.
 		isLast := passes+1 == limit
-		isNear := d.gap() < handOver*t.opts.Tolerance*loss
+		isNear := d.gap() < handOver*loss
 		givesUp := !isNear && d.hasStalled()
 		if isLast || givesUp {
 			loss, err = t.exactLoss(ctx)
@@ -198,9 +200,8 @@ func (d *dual) hasStalled() bool {
 	return recent > 0 && slices.Min(d.gaps[recent:]) > leastFall*slices.Min(d.gaps[:recent])
 }
 
-// hasFailed reports whether L-BFGS would do better from 0 than from the weights w of the last pass.
+// hasFailed reports whether the last pass, which gave the weights w and the loss, went out of range.
 func (d *dual) hasFailed(w []float64, loss float64) bool {
-	const wideGap = 0.1
-	isFinite := loss < math.Inf(1) && d.gap() < math.Inf(1) && weights.CheckValues(w) == nil
-	return !isFinite || d.hasStalled() && d.gap() > wideGap*loss
+	isFinite := loss < math.Inf(1) && d.gap() < math.Inf(1)
+	return !isFinite || weights.CheckValues(w) != nil
 }

@@ -231,26 +231,51 @@ func TestGoroutinesTagWhileAModelCompiles(t *testing.T) {
 	group.Wait()
 }
 
-func TestAppendLabelsKeepsWhatItIsGivenAndAllocatesNothing(t *testing.T) {
-	sequences := babble(10, 10)
-	m, _ := train(t, dataset(t, crf.DefaultTemplate(), sequences...), crf.Options{MaxIterations: 3})
-	seq := crf.Tokens("w1", "unknown", "w7")
-	want := "kept " + tag(t, m, seq)
-
-	for name, m := range map[string]*crf.Model{"plain": m, "compiled": crf.Compiled(m)} {
-		t.Run(name, func(t *testing.T) {
-			labels, err := m.AppendLabels([]string{"kept"}, seq)
-			must(t, err)
-			if got := strings.Join(labels, " "); got != want {
-				t.Errorf("got %q, want %q", got, want)
-			}
-
-			kept, err := m.AppendLabels(labels[:1], crf.Sequence{Items: []crf.Item{{Allowed: []string{"none"}}}})
-			if err == nil || len(kept) != 1 {
-				t.Errorf("got %q and the error %v, want one label and an error", kept, err)
-			}
-			testkit.NoAllocations(t, func() { labels, err = m.AppendLabels(labels[:0], seq) })
-			must(t, err)
-		})
+func TestAppendLabelsKeepsWhatItIsGiven(t *testing.T) {
+	m, _ := train(t, parse(t, "A a\n\nB b\n"), crf.Options{})
+	labels, err := m.AppendLabels([]string{"kept"}, named("b", "a"))
+	must(t, err)
+	if got := strings.Join(labels, " "); got != "kept B A" {
+		t.Errorf("got %q", got)
 	}
+
+	labels, err = m.AppendLabels(labels[:1], crf.Sequence{Items: []crf.Item{{Allowed: []string{"none"}}}})
+	if err == nil || len(labels) != 1 {
+		t.Errorf("got %q and the error %v, want one label and an error", labels, err)
+	}
+}
+
+func TestAppendLabelsAllocatesNothingWithAnyKindOfModel(t *testing.T) {
+	words := babble(10, 10)
+	withVectors := rich(1, 10)
+	for name, c := range map[string]struct {
+		data *crf.Dataset
+		seq  crf.Sequence
+	}{
+		"tokens":                {dataset(t, crf.DefaultTemplate(), words...), crf.Tokens("w1", "unknown", "w7")},
+		"transition attributes": {dataset(t, template(t, "U:%x[0,0]\nB:%x[0,0]"), words...), words[0]},
+		"vectors":               {dataset(t, nil, withVectors...), withVectors[0]},
+	} {
+		trained, _ := train(t, c.data, crf.Options{MaxIterations: 3})
+		for _, scheme := range []chain.Scheme{chain.NoScheme, chain.BIO} {
+			for _, decoder := range []crf.Decoder{crf.ViterbiDecoder, crf.PosteriorDecoder} {
+				m, err := trained.WithScheme(scheme)
+				must(t, err)
+				m, err = m.WithDecoder(decoder)
+				must(t, err)
+				t.Run(fmt.Sprint(name, "/", scheme, "/", decoder), func(t *testing.T) {
+					tagsWithoutAllocating(t, m, c.seq)
+					tagsWithoutAllocating(t, crf.Compiled(m), c.seq)
+				})
+			}
+		}
+	}
+}
+
+func tagsWithoutAllocating(t *testing.T, m *crf.Model, seq crf.Sequence) {
+	t.Helper()
+	labels, err := m.Tag(seq)
+	must(t, err)
+	testkit.NoAllocations(t, func() { labels, err = m.AppendLabels(labels[:0], seq) })
+	must(t, err)
 }

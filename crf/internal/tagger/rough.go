@@ -56,7 +56,7 @@ func (t *Tagger) DecodeRough(ctx context.Context, w *Work, r Rough) (isSure bool
 		}
 	}
 
-	moves, err := t.chainOf(r.Edges)
+	moves, err := t.chainOf(w, r.Edges)
 	if err != nil {
 		return false
 	}

@@ -4,6 +4,7 @@
 // A crf.Model tags with it, and so does training when it measures the accuracy on development data.
 //
 //   - tagger.go scores and decodes in float64.
+//   - varying.go has the chain of a model whose transitions depend on the input.
 //   - rough.go takes scores with rounding errors, and vouches for the labels if those errors cannot matter.
 //   - single.go is its fastest way, Viterbi in float32.
 package tagger
@@ -52,6 +53,8 @@ type Tagger struct {
 	grammar *chain.Model // The scheme alone, or nil if there is none.
 	// single returns the same as fixed, in float32. It makes that on first use.
 	single func() *singleChain
+	// varying holds the tagger's varyingChains that no Work is using.
+	varying *sync.Pool
 }
 
 // New checks the weights w and returns their tagger. The weights must not change afterwards.
@@ -93,6 +96,7 @@ func (t *Tagger) With(opts Options) (*Tagger, error) {
 	other.fixed = fixed
 	other.grammar = grammar
 	other.single = sync.OnceValue(other.newSingleChain)
+	other.varying = new(sync.Pool)
 	return &other, nil
 }
 
@@ -130,9 +134,11 @@ type Work struct {
 	// Path is the labels that were chosen last.
 	Path []int
 
-	scorer weights.TagScorer
-	padded []float64 // The memory of Scores.
-	rough  roughWork
+	scorer  weights.TagScorer
+	padded  []float64 // The memory of Scores.
+	rough   roughWork
+	varying *varyingChain // This is nil unless the last model had edge weights.
+	allowed mat.Dense     // The result of allowedMarginals.
 }
 
 // Size returns the number of scores that w has memory for.
@@ -142,6 +148,7 @@ func (w *Work) Size() int { return cap(w.padded) }
 func (w *Work) Forget() {
 	w.Chain = nil
 	w.scorer.Table = nil
+	w.releaseVarying()
 }
 
 // Infer computes w.Posterior from the scores.
@@ -163,7 +170,7 @@ func (t *Tagger) Score(ctx context.Context, w *Work, seq weights.Sequence) error
 	}
 
 	var err error
-	w.Chain, err = t.chainOf(seq)
+	w.Chain, err = t.chainOf(w, seq)
 	return err
 }
 
@@ -172,22 +179,6 @@ func (t *Tagger) makeRoom(w *Work, items int) {
 	stride := t.table.Shape().Stride()
 	w.padded = kernels.Resize(w.padded, items*stride)
 	w.Scores.SetRawMatrix(blas64.General{Rows: items, Cols: t.layout.Labels, Stride: stride, Data: w.padded})
-}
-
-// chainOf returns the chain of a sequence. With edge weights, it depends on the sequence's transition attributes.
-func (t *Tagger) chainOf(seq weights.Sequence) (*chain.Model, error) {
-	if !t.layout.HasEdges() {
-		return t.fixed, nil
-	}
-
-	fill := func(step int, table *mat.Dense) {
-		t.transitions.Step(table.RawMatrix().Data, seq.Items, seq.Lo+step+1)
-	}
-	c, err := chain.NewVarying(t.layout.Labels, fill, nil, nil)
-	if err != nil || t.opts.Scheme == chain.NoScheme {
-		return c, err
-	}
-	return c.Constrain(t.opts.Scheme, t.labels.Names())
 }
 
 // Decode sets w.Path to the labels that the tagger's decoder chooses from the scores in w.
@@ -218,12 +209,12 @@ func (t *Tagger) DecodeInferred(ctx context.Context, w *Work) error {
 
 // allowedMarginals returns a copy of the marginals, with −Inf wherever the scores forbid a label.
 func (w *Work) allowedMarginals() *mat.Dense {
-	marginals := mat.DenseCopyOf(w.Posterior.Marginals())
-	marginals.Apply(func(t, label int, p float64) float64 {
+	w.allowed.Reset()
+	w.allowed.Apply(func(t, label int, p float64) float64 {
 		if math.IsInf(w.Scores.At(t, label), -1) {
 			return math.Inf(-1)
 		}
 		return p
-	}, marginals)
-	return marginals
+	}, w.Posterior.Marginals())
+	return &w.allowed
 }

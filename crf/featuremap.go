@@ -132,8 +132,8 @@ func (l *attributeList) addByKind(name string, v reflect.Value, depth int) error
 		l.add(name, oneIf(v.Bool()))
 	case kind == reflect.Struct && v.NumField() == 0:
 		l.add(name, 1) // This is a member of a set.
-	case kind == reflect.String:
-		l.add(l.join(name, ":", v.String()), 1)
+	case isText(v):
+		l.add(l.join(name, ":", textOf(v)), 1)
 	case kind == reflect.Slice:
 		return l.addList(name, v)
 	case kind == reflect.Map && v.Type().Key().Kind() == reflect.String:
@@ -152,17 +152,26 @@ func (l *attributeList) addByKind(name string, v reflect.Value, depth int) error
 // addList adds an attribute for each string or []byte in a list.
 func (l *attributeList) addList(name string, list reflect.Value) error {
 	for k := range list.Len() {
-		element := list.Index(k).Interface()
-		if text, isBytes := element.([]byte); isBytes {
-			element = dict.View(text)
-		}
-		text := reflect.ValueOf(element)
-		if text.Kind() != reflect.String {
+		element := reflect.ValueOf(list.Index(k).Interface())
+		if !isText(element) {
 			return invalid.Errorf("feature %q: a list may hold only strings; numbers go in Item.Vector", name)
 		}
-		l.add(l.join(name, ":", text.String()), 1)
+		l.add(l.join(name, ":", textOf(element)), 1)
 	}
 	return nil
+}
+
+// isText reports whether a value is a string or bytes, under any name.
+func isText(v reflect.Value) bool {
+	return v.Kind() == reflect.String || v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8
+}
+
+// textOf returns the text of a value that has passed isText, without a copy.
+func textOf(v reflect.Value) string {
+	if v.Kind() == reflect.String {
+		return v.String()
+	}
+	return dict.View(v.Bytes())
 }
 
 func oneIf(condition bool) float64 {

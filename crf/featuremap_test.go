@@ -43,8 +43,9 @@ func TestFeatureMapsThatPythonWouldRefuse(t *testing.T) {
 }
 
 func TestFeatureMapsCopyTheirBytes(t *testing.T) {
+	type token []byte
 	text := []byte("Ada")
-	got, err := crf.Attributes(map[string]any{"w": text, "empty": []byte{}, "list": []any{text, "b"}})
+	got, err := crf.Attributes(map[string]any{"w": text, "empty": token{}, "list": []any{token(text), "b"}})
 	must(t, err)
 	copy(text, "Bob")
 	_, err = crf.Attributes(map[string]any{"other": text})

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -105,6 +106,9 @@ func (closedPipe) Write([]byte) (int, error) {
 func TestTagPrintsTheSameForAFileAsForAPipe(t *testing.T) {
 	inFolder(t)
 	runSteps(t, succeeds("train train.conll -o m"))
+
+	cores := runtime.GOMAXPROCS(5)
+	defer runtime.GOMAXPROCS(cores)
 
 	// Long words make several parts out of few sequences, each of which differs from the rest.
 	var numbered strings.Builder

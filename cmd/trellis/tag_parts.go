@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
+	"runtime"
 
 	"github.com/trellis/trellis/crf/corpus"
 	"github.com/trellis/trellis/internal/parallel"
@@ -13,8 +15,8 @@ import (
 // tagInParts tags a file on several cores, and prints what one would. Each worker holds one part of the file at a
 // time, so the memory doesn't grow with the file.
 func tagInParts(c *console, t tagger, reader *corpus.Reader, threads int) error {
-	const partsPerRound = 1 << 30 // A pipeline needs a number of tasks, and the number of parts is not known.
-	workers := make([]partTagger, parallel.Workers(threads, partsPerRound))
+	// More workers than cores would only take memory.
+	workers := make([]partTagger, parallel.Workers(threads, runtime.GOMAXPROCS(0)))
 	for k := range workers {
 		workers[k].tagger = t
 	}
@@ -24,10 +26,11 @@ func tagInParts(c *console, t tagger, reader *corpus.Reader, threads int) error 
 		{Run: func(k, _ int) error { return workers[k].tagAhead(c.ctx) }},
 		{InOrder: true, Run: func(k, _ int) error { return workers[k].finish(c.ctx, c.out) }},
 	}
-	var err error
-	for err == nil {
-		err = parallel.Pipeline(c.ctx, threads, partsPerRound, stages)
-	}
+
+	// The number of parts is not known, so the pipeline gets more tasks than any file has parts. The first task that
+	// finds none ends it.
+	const moreThanEnough = math.MaxInt / 2
+	err := parallel.Pipeline(c.ctx, len(workers), moreThanEnough, stages)
 	if errors.Is(err, errNoMoreParts) {
 		return nil
 	}

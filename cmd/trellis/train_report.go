@@ -108,5 +108,8 @@ func (l *iterationLog) add(p crf.Progress) {
 	if l.hasDevelopment {
 		l.console.logf("  development accuracy %.4f", p.Accuracy)
 	}
+	if p.Dual {
+		l.console.logf("  (dual start; the loss is an estimate)")
+	}
 	l.console.logf("\n")
 }

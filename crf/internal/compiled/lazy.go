@@ -20,7 +20,8 @@ type Lazy struct {
 
 // NewLazy returns a Lazy for the arguments of [New]. It does next to no work.
 func NewLazy(w weights.Model, t *template.Template, shape kernels.Shape[float32]) *Lazy {
-	// Compiling takes about as long as scoring each of the model's attributes ten times.
+	// Compiling takes about as long as scoring each of the model's attributes ten times. It starts well before
+	// that, since it mostly has a core to itself, and a model that has come this far is likely to go on.
 	const usesPerAttribute, leastUses = 2, 1 << 15
 	l := new(Lazy)
 	l.due.Store(leastUses + usesPerAttribute*int64(w.Attributes.Len()))

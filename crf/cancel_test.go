@@ -63,13 +63,24 @@ func TestTaggingGoesOnRightlyAfterItWasStopped(t *testing.T) {
 	m, _ := train(t, dataset(t, crf.DefaultTemplate(), sequences...), crf.Options{MaxIterations: 3})
 	want := tag(t, m, sequences[0])
 
-	for looks := range 12 {
-		_, err := m.TagBatch(testkit.EndsAfter(t, looks), sequences, 1)
-		if !errors.Is(err, context.Canceled) {
-			t.Errorf("after %d looks: got %v", looks, err)
-		}
-		if tag(t, m, sequences[0]) != want {
-			t.Errorf("after %d looks, the next call's labels differ", looks)
+	compiled := crf.Compiled(m)
+	for name, model := range map[string]func() *crf.Model{
+		"plain":    func() *crf.Model { return m.WithTemplate(crf.DefaultTemplate()) }, // A new copy is not compiled.
+		"compiled": func() *crf.Model { return compiled },
+	} {
+		for looks := 0; ; looks++ {
+			stopped := model()
+			ctx := testkit.EndsAfter(t, looks)
+			_, err := stopped.TagBatch(ctx, sequences, 1)
+			if finished := err == nil && !testkit.HasEnded(ctx); finished && looks > 3 {
+				break
+			}
+			if !errors.Is(err, context.Canceled) {
+				t.Fatalf("%s, after %d looks: got %v", name, looks, err)
+			}
+			if tag(t, stopped, sequences[0]) != want {
+				t.Errorf("%s, after %d looks: the next call's labels differ", name, looks)
+			}
 		}
 	}
 }

@@ -83,8 +83,8 @@ func (b *Batch[F]) Viterbi(ctx context.Context, m *Model) error {
 	if err := b.prepare(ctx, m); err != nil {
 		return err
 	}
-	b.Paths = resize(b.Paths, len(b.Scores)/b.layout.width)
-	b.PathScores = resize(b.PathScores, len(b.layout.sequences))
+	b.Paths = kernels.Reuse(b.Paths, len(b.Scores)/b.layout.width)
+	b.PathScores = kernels.Reuse(b.PathScores, len(b.layout.sequences))
 	return b.runTasks(ctx, b.decodeTask)
 }
 
@@ -94,11 +94,11 @@ func (b *Batch[F]) Infer(ctx context.Context, m *Model) error {
 	if err := b.prepare(ctx, m); err != nil {
 		return err
 	}
-	b.Marginals = resize(b.Marginals, len(b.Scores))
+	b.Marginals = kernels.Reuse(b.Marginals, len(b.Scores))
 	if kernels.Overlap(b.Marginals, b.Scores) {
 		panic("chain: Marginals overlaps Scores")
 	}
-	b.LogPartitions = resize(b.LogPartitions, len(b.layout.sequences))
+	b.LogPartitions = kernels.Reuse(b.LogPartitions, len(b.layout.sequences))
 	return b.runTasks(ctx, b.inferTask)
 }
 

@@ -31,7 +31,7 @@ func (b *Batch[F]) Loss(ctx context.Context, m *Model, labels []int) error {
 	if rows := len(b.Scores) / b.layout.width; len(labels) != rows {
 		panic(fmt.Sprintf("chain: there are %d labels, want one for each of %d rows", len(labels), rows))
 	}
-	b.Losses = resize(b.Losses, len(b.layout.sequences))
+	b.Losses = kernels.Reuse(b.Losses, len(b.layout.sequences))
 
 	return b.sumGradients(ctx, m, func(w *batchWorker[F], first, end int) error {
 		together := func(group []int) bool { return b.lossOfGroup(w, group, labels) }
@@ -96,11 +96,11 @@ func addRow[F kernels.Float](dst []float64, x []F) {
 func (b *Batch[F]) sumGradients(
 	ctx context.Context, m *Model, run func(w *batchWorker[F], first, end int) error,
 ) error {
-	b.DScores = resize(b.DScores, len(b.Scores))
+	b.DScores = kernels.Reuse(b.DScores, len(b.Scores))
 	if kernels.Overlap(b.DScores, b.Scores) {
 		panic("chain: DScores overlaps Scores")
 	}
-	b.LogPartitions = resize(b.LogPartitions, len(b.layout.sequences))
+	b.LogPartitions = kernels.Reuse(b.LogPartitions, len(b.layout.sequences))
 	head := b.workers[0]
 	head.pairs = head.chain.Moves.NewPairs(head.pairs).Data
 	b.total.reset(len(head.pairs), m.NumLabels())
@@ -131,7 +131,7 @@ func (b *Batch[F]) setTransitionGradient(m *Model) {
 	transitions := b.workers[0].chain.Moves
 	if m.listed != nil {
 		b.DTransition = nil
-		b.DMoves = resize(b.DMoves, len(*m.listed))
+		b.DMoves = kernels.Reuse(b.DMoves, len(*m.listed))
 		for k, move := range *m.listed {
 			b.DMoves[k] = moves.Pair(transitions, b.total.pairs, int(move.From), int(move.To))
 		}

@@ -54,7 +54,7 @@ func (g *laneGroups[F]) each(
 func (g *laneGroups[F]) sort(layout *batchLayout, first, end int) {
 	suits := func(length int) bool { return 0 < length && length <= lattice.LongestInLanes }
 	sequences := layout.sequences[first:end]
-	g.places = resize(g.places, lattice.LongestInLanes+1)
+	g.places = kernels.Reuse(g.places, lattice.LongestInLanes+1)
 	clear(g.places)
 	g.alone = g.alone[:0]
 	for k, rows := range sequences {
@@ -71,7 +71,7 @@ func (g *laneGroups[F]) sort(layout *batchLayout, first, end int) {
 		longer += count
 	}
 
-	g.byLength = resize(g.byLength, longer)
+	g.byLength = kernels.Reuse(g.byLength, longer)
 	for k, rows := range sequences {
 		if suits(rows.length()) {
 			g.byLength[g.places[rows.length()]] = first + k

@@ -81,7 +81,7 @@ func (s *fillSource[F]) Step(t int) matrix.View[F] {
 	if s.sizes != nil {
 		rows, columns = s.sizes[t], s.sizes[t+1]
 	}
-	s.cells = resize(s.cells, rows*columns+moves.Slack)
+	s.cells = kernels.Reuse(s.cells, rows*columns+moves.Slack)
 	clear(s.cells)
 	s.table.SetRawMatrix(blas64.General{Rows: rows, Cols: columns, Stride: columns, Data: s.cells[:rows*columns]})
 	s.fill(t, &s.table)
@@ -94,7 +94,7 @@ func (s *fillSource[F]) Step(t int) matrix.View[F] {
 	if data, isFloat64 := any(raw.Data).([]F); isFloat64 {
 		return matrix.View[F]{Data: data, Rows: rows, Stride: raw.Stride}
 	}
-	s.converted = resize(s.converted, len(s.cells))
+	s.converted = kernels.Reuse(s.converted, len(s.cells))
 	clear(s.converted[rows*columns:])
 	return convertTable(s.converted, viewOf(&s.table), columns)
 }

@@ -3,6 +3,8 @@ package chain
 import (
 	"fmt"
 	"math/rand/v2"
+
+	"github.com/trellis/trellis/internal/kernels"
 )
 
 // Probability returns the probability that the positions from start on have the
@@ -30,7 +32,7 @@ func (p *Posterior) Sample(dst []int, rng *rand.Rand) ([]int, error) {
 	if rng != nil {
 		uniform = rng.Float64
 	}
-	path := resize(dst, p.lattice.Len())
+	path := kernels.Reuse(dst, p.lattice.Len())
 	err := p.lattice.Sample(path, uniform)
 	return path, publicError(err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/trellis/trellis/internal/kernels"
 	"github.com/trellis/trellis/internal/lattice"
 	"github.com/trellis/trellis/internal/matrix"
 )
@@ -43,7 +44,7 @@ func (m *Model) Viterbi(dst []int, scores *mat.Dense) (path []int, score float64
 	}
 
 	raw := scores.RawMatrix()
-	path = resize(dst, positions)
+	path = kernels.Reuse(dst, positions)
 	score, err = m.few.Decode(m.ctx, path, raw.Data, raw.Stride)
 	if err != nil {
 		return dst[:0], 0, publicError(err)
@@ -61,7 +62,7 @@ func (m *Model) viterbiOnScratch(dst []int, scores *mat.Dense) (path []int, scor
 	c := s.binding.bind(m.ctx, m.inFloat64)
 	view := m.scoresView(scores)
 
-	path = resize(dst, view.Rows)
+	path = kernels.Reuse(dst, view.Rows)
 	score, err = s.viterbi.Decode(path, c, view)
 	if err != nil {
 		return dst[:0], 0, publicError(err)

@@ -113,7 +113,7 @@ func (p *Posterior) Marginals() *mat.Dense { return &p.marginals }
 // to the lowest label. This gets the most labels right on average. Unlike the
 // path of [Model.Viterbi], though, it may hold a forbidden move.
 func (p *Posterior) Decode(dst []int) []int {
-	path := resize(dst, p.marginals.RawMatrix().Rows)
+	path := kernels.Reuse(dst, p.marginals.RawMatrix().Rows)
 	p.lattice.Decode(path)
 	return path
 }

@@ -5,10 +5,10 @@ package chain
 
 import (
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/trellis/trellis/internal/kernels"
 	"github.com/trellis/trellis/internal/matrix"
 )
 
@@ -58,14 +58,9 @@ func destinationView(name string, dst *mat.Dense, rows, columns int) matrix.View
 	return checkedView(name, dst, rows, columns)
 }
 
-// resize returns n elements with any values, in the memory of x if they fit.
-func resize[T any](x []T, n int) []T {
-	return slices.Grow(x[:0], n)[:n]
-}
-
-// zeros is resize for elements of 0.
+// zeros is [kernels.Reuse] for elements of 0.
 func zeros(x []float64, n int) []float64 {
-	x = resize(x, n)
+	x = kernels.Reuse(x, n)
 	clear(x)
 	return x
 }

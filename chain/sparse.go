@@ -96,7 +96,7 @@ func (p *Posterior) listPairs(dst []float64, sum pairSum, lo, hi int) ([]float64
 		return dst[:0], publicError(err)
 	}
 
-	dst = resize(dst, len(*p.listed))
+	dst = kernels.Reuse(dst, len(*p.listed))
 	transitions := p.lattice.Moves()
 	for k, move := range *p.listed {
 		dst[k] = moves.Pair(transitions, table.Data, int(move.From), int(move.To))

@@ -7,6 +7,7 @@ import (
 	"github.com/trellis/trellis/crf/internal/template"
 	"github.com/trellis/trellis/crf/internal/weights"
 	"github.com/trellis/trellis/internal/dict"
+	"github.com/trellis/trellis/internal/kernels"
 )
 
 // lookUpBatch is about how many names are looked up at once. A look-up mostly waits for memory, and in a
@@ -182,7 +183,7 @@ func (e *encoder) flush(ctx context.Context, dst *weights.Lists, v vocabulary) e
 
 // lookUp gives each waiting name its number, or −1 if it gets none, and then forgets the names.
 func (e *encoder) lookUp(v vocabulary) {
-	e.found = slices.Grow(e.found[:0], len(e.names))[:len(e.names)]
+	e.found = kernels.Reuse(e.found, len(e.names))
 	v.known.FindAll(e.found, e.names)
 	for k, number := range e.found {
 		if number < 0 && v.learn != nil {

@@ -1,6 +1,9 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // cacheLine is the alignment of rows, in bytes. The assembly is right at any
 // alignment, but slower when a vector spans two lines.
@@ -18,6 +21,9 @@ func Resize[F Float](x []F, n int) []F {
 	skip := int(-uintptr(ptr(x))%cacheLine) / sizeOf[F]()
 	return x[skip : skip+n]
 }
+
+// Reuse is [Resize] for elements of any type, which need not start on a cache line.
+func Reuse[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
 
 // Fill sets every element of x to v.
 func Fill[F Float](x []F, v F) {

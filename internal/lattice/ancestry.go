@@ -1,6 +1,10 @@
 package lattice
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/trellis/trellis/internal/kernels"
+)
 
 // An ancestry is a queue of back pointers, with a row for each open position of a stream.
 // It says which label the best path to any current label has at the oldest open position.
@@ -90,7 +94,7 @@ func (a *ancestry) prepareOldest() {
 		a.isSaved = false
 	}
 
-	a.jumps = slices.Grow(a.jumps[:0], len(steps))[:len(steps)]
+	a.jumps = kernels.Reuse(a.jumps, len(steps))
 	for j := range a.toAnchor {
 		a.toAnchor[j] = int32(j)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"runtime"
-	"slices"
 
 	"github.com/trellis/trellis/crf/internal/tagger"
 	"github.com/trellis/trellis/crf/internal/template"
@@ -133,7 +132,7 @@ func (s *Scorer) gather(m *Model, scores []float32) {
 		return
 	}
 
-	s.terms = resize(s.terms, len(s.batch.keys))
+	s.terms = kernels.Reuse(s.terms, len(s.batch.keys))
 	for lo := 0; lo < len(s.terms); lo += prefetchRun {
 		terms := s.terms[lo:min(len(s.terms), lo+prefetchRun)]
 		s.batch.match(terms, &m.names, lo)
@@ -168,6 +167,3 @@ func (l *itemLoad) bounds(m *Model) (scoreError, size float64) {
 	sum := m.largest * max(1, l.magnitude+float64(m.patterns))
 	return float64(products+3) * 0x1p-23 * sum, sum + m.largest
 }
-
-// resize returns n elements with any values, in the memory of x if that is large enough.
-func resize[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }

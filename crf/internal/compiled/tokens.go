@@ -76,12 +76,12 @@ func (s *tokenScorer) begin(p *plan, items int) {
 	s.items = items
 	s.reach = p.reach
 	s.places = items + 2*p.reach
-	s.windows = resize(s.windows, len(p.columns))
-	s.keys = resize(s.keys, items*len(p.joints))
-	s.slots = resize(s.slots, len(s.keys))
-	s.terms = resize(s.terms, items*p.width)
+	s.windows = kernels.Reuse(s.windows, len(p.columns))
+	s.keys = kernels.Reuse(s.keys, items*len(p.joints))
+	s.slots = kernels.Reuse(s.slots, len(s.keys))
+	s.terms = kernels.Reuse(s.terms, items*p.width)
 
-	s.unknownCells = resize(s.unknownCells, items)
+	s.unknownCells = kernels.Reuse(s.unknownCells, items)
 	for t := range items {
 		s.unknownCells[t] = s.unknownCells[t][:0]
 	}
@@ -92,12 +92,12 @@ func (s *tokenScorer) findRecords(w *window, c *column, tokens [][]string, first
 	lo := max(0, first)
 	hi := min(len(tokens), first+s.places)
 	s.batch.addColumn(tokens[lo:hi], c.number)
-	s.found = resize(s.found, hi-lo)
+	s.found = kernels.Reuse(s.found, hi-lo)
 	s.batch.locate(&c.words)
 	s.batch.match(s.found, &c.words, 0)
 	s.batch.finish(s.found, &c.words)
 
-	w.records = resize(w.records, s.places)
+	w.records = kernels.Reuse(w.records, s.places)
 	for at := first; at < lo; at++ {
 		w.records[at-first] = outsideRecord(at)
 	}
@@ -114,7 +114,7 @@ func (s *tokenScorer) findRecords(w *window, c *column, tokens [][]string, first
 // copyPieces sets the numbers that the records of a column's window have in each of its parts.
 func (w *window) copyPieces(c *column) {
 	parts := len(c.parts)
-	w.pieces = resize(w.pieces, parts*len(w.records))
+	w.pieces = kernels.Reuse(w.pieces, parts*len(w.records))
 	known := c.pieces
 	for k := range parts {
 		numbers := w.part(k)[:len(w.records)]

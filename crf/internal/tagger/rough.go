@@ -50,7 +50,7 @@ func (t *Tagger) TakesRough() bool {
 // labels from the exact ones, and would have no error.
 func (t *Tagger) DecodeRough(ctx context.Context, w *Work, r Rough) (isSure bool) {
 	if t.opts.Decoder == Viterbi && !t.layout.HasEdges() {
-		w.Path = slices.Grow(w.Path[:0], r.Items)[:r.Items]
+		w.Path = kernels.Reuse(w.Path, r.Items)
 		if t.single().decode(&w.rough.single, w.Path, r) {
 			return true
 		}

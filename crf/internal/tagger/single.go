@@ -1,8 +1,6 @@
 package tagger
 
 import (
-	"slices"
-
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/internal/kernels"
 	"github.com/trellis/trellis/internal/spans"
@@ -98,7 +96,7 @@ func (c *singleChain) winsBy(w *singleWork, path []int, margin float32) bool {
 	items := len(path)
 
 	// Add to each row but the last the scores of the moves into the next label.
-	w.moves = slices.Grow(w.moves[:0], items)[:items-1]
+	w.moves = kernels.Reuse(w.moves, items-1)
 	for t := range w.moves {
 		w.moves[t] = kernels.Term[float32]{Row: uint32(path[t+1]), Factor: 1}
 	}

@@ -2,7 +2,8 @@ package weights
 
 import (
 	"context"
-	"slices"
+
+	"github.com/trellis/trellis/internal/kernels"
 )
 
 // A TagTable is a copy of a model's state and vector weights, laid out for tagging. It never changes,
@@ -104,8 +105,8 @@ func (s *TagScorer) Score(ctx context.Context, scores []float64, seq Sequence) e
 func (s *TagScorer) fetchRecords(attributes *Lists, lo, hi int) {
 	start, _ := attributes.Row(lo)
 	_, end := attributes.Row(hi - 1)
-	s.records = resize(s.records, end-start)
-	s.values = resize(s.values, end-start)
+	s.records = kernels.Reuse(s.records, end-start)
+	s.values = kernels.Reuse(s.values, end-start)
 
 	table := s.Table.records
 	records := s.records
@@ -123,7 +124,7 @@ func (s *TagScorer) fetchRecords(attributes *Lists, lo, hi int) {
 
 // listHotRows lists the hot rows of each item from lo up to hi, from the fetched records.
 func (s *TagScorer) listHotRows(attributes *Lists, lo, hi int) {
-	s.rows = resize(s.rows, len(s.records))
+	s.rows = kernels.Reuse(s.rows, len(s.records))
 	for k := range s.records {
 		s.rows[k] = s.records[k].row
 	}
@@ -157,6 +158,3 @@ func (s *TagScorer) addOtherWeights(scores []float64, attributes *Lists, lo, hi 
 		}
 	}
 }
-
-// resize returns n elements with any values, in the memory of x if that is large enough.
-func resize[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }

@@ -11,7 +11,7 @@
 //	sparse.go   [Sparse] is one list of moves for every position.
 //	perstep.go  [PerStep] is an L×L table that is asked for at each position.
 //	kept.go     [Kept] is the same, and keeps the tables of a short sequence.
-//	ragged.go   [Ragged] is the same, where each position has its own number of labels.
+//	ragged.go   [Ragged] is like PerStep, where each position has its own number of labels.
 //
 // list.go chooses between the first two, and rescore.go copies either with other scores.
 // lanes.go has Dense's methods for few labels, and paths.go reads and changes sums over pairs.

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"testing"
 
@@ -72,7 +71,7 @@ func updateFixtures(t *testing.T) {
 	// CRFsuite's frequency is a sum of values, so by default it would drop the attributes with negative ones.
 	keepAll := params{"feature.minfreq": -1e9}
 
-	p := python(t)
+	p := peers.ForTest(t)
 	var a answers
 	must(t, p.Call(&a.Trained, "crfsuite_peer.train", peopleData, noTemplate, peopleModel, "lbfgs", keepAll))
 	must(t, p.Call(&a.Attributes, "crfsuite_peer.attributes", peopleData))
@@ -101,18 +100,6 @@ func readPeople(t *testing.T) []crf.Sequence {
 		}
 	}
 	return sequences
-}
-
-// python starts an interpreter that has python-crfsuite, or skips the test.
-func python(t *testing.T) *peers.Python {
-	interpreter := os.Getenv("TRELLIS_TEST_PYTHON")
-	if interpreter == "" || testing.Short() {
-		t.Skip("TRELLIS_TEST_PYTHON doesn't name a Python with python-crfsuite, or this is short mode")
-	}
-	p, err := peers.Start(interpreter)
-	must(t, err)
-	t.Cleanup(func() { must(t, p.Close()) })
-	return p
 }
 
 // checkAgreement checks that a model gives the labels and the marginals that python-crfsuite gave.

@@ -121,7 +121,7 @@ func TestModelsPassBothWays(t *testing.T) {
 	for _, name := range []string{"usaddress", "wnut17", "ud_ewt", "genbank"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := python(t)
+			p := peers.ForTest(t)
 			s := loadPublic(t, name)
 
 			theirPath := filepath.Join(t.TempDir(), "theirs")
@@ -151,7 +151,7 @@ func TestEachTrainerIsAsGoodAsCRFsuites(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.algorithm, func(t *testing.T) {
 			t.Parallel()
-			p := python(t)
+			p := peers.ForTest(t)
 			s := loadPublic(t, "ud_ewt")
 			theirs, want := s.trainInPython(t, p, filepath.Join(t.TempDir(), "model"), c.algorithm, c.theirs)
 			ours, got := train(t, s.training, c.ours)

@@ -1,5 +1,6 @@
-// Package peers calls other libraries in a Python process, so that the tests of crf and the comparison in bench can
-// check Trellis against them. In the folder python, worker.py answers the calls and crfsuite_peer.py drives CRFsuite.
+// Package peers calls other libraries in a Python process, so that the tests and the comparison in bench can check
+// Trellis against them. In the folder python, worker.py answers the calls, crfsuite_peer.py drives CRFsuite, and
+// hmm_peer.py drives hmmlearn.
 package peers
 
 import (
@@ -11,6 +12,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"testing"
+
+	"github.com/trellis/trellis/internal/testkit"
 )
 
 // A Python is an interpreter that is running python/worker.py.
@@ -50,6 +54,20 @@ func Start(interpreter string, moduleDirs ...string) (*Python, error) {
 		return nil, err
 	}
 	return &Python{process: process, requests: requests, replies: json.NewDecoder(replies)}, nil
+}
+
+// ForTest starts the interpreter that TRELLIS_TEST_PYTHON names, until the test ends. The test is skipped without that
+// variable and in short mode.
+func ForTest(t *testing.T) *Python {
+	t.Helper()
+	interpreter := os.Getenv("TRELLIS_TEST_PYTHON")
+	if interpreter == "" || testing.Short() {
+		t.Skip("TRELLIS_TEST_PYTHON doesn't name a Python with python-crfsuite and hmmlearn, or this is short mode")
+	}
+	p, err := Start(interpreter)
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, p.Close()) })
+	return p
 }
 
 // Call runs a function such as "crfsuite_peer.train", and decodes its result into reply.

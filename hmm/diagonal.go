@@ -79,8 +79,9 @@ func (g *diagonal) Sample(dst []float64, state int, rng *rand.Rand) {
 	}
 }
 
-// diagonalSums are the sums of a diagonal, each laid out like its means. With w the weight of a value x in a state, they
-// are Σ w, Σ w·(x − μ) and Σ w·(x − μ)². Taking them about the state's own mean keeps the digits of a small variance.
+// diagonalSums are the sums of a diagonal, each laid out like its means. With w the weight of a value x in a state,
+// they are Σ w, Σ w·(x − μ) and Σ w·(x − μ)². Taking them about the state's own mean keeps the digits of a small
+// variance.
 type diagonalSums struct {
 	totals, deviations, squares table
 }

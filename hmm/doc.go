@@ -13,7 +13,8 @@
 //
 // Using a model:
 //   - model.go has the type and its checks, and json.go its form in JSON.
-//   - infer.go has the likelihood, the best path and the posteriors. filter.go follows a stream, and sample.go draws one.
+//   - infer.go has the likelihood, the best path and the posteriors.
+//   - filter.go follows a stream, and sample.go draws one.
 //
 // Emissions:
 //   - emission.go has the interfaces.

@@ -26,8 +26,8 @@ type Evaluator interface {
 	// has the right length, and each value is NaN or within ±1e100.
 	Check(row []float64) error
 	// LogDensities sets dst[t][i] to the logarithm of the density, or the probability, of row t of x in state i. That
-	// may be −Inf. A missing value is left out, so a row of only NaN gets 0. Every row has passed Check, and dst has the
-	// right size.
+	// may be −Inf. A missing value is left out, so a row of only NaN gets 0. Every row has passed Check, and dst has
+	// the right size.
 	LogDensities(dst, x *mat.Dense)
 	// Sample sets dst to a random row from a state.
 	Sample(dst []float64, state int, rng *rand.Rand)

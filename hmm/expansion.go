@@ -11,17 +11,17 @@ import (
 // maxCancelling limits the parts of an expansion that cancel. It keeps the error of a log density to about 1e-10.
 const maxCancelling = 1e6
 
-// An expansion computes the densities and the sums of Gaussians as products of matrices, which the kernels run. Let P be
-// a state's precision, the inverse of its covariance. Let c be a centre that all the states share, y = x − c and
-// m = μ − c. Then
+// An expansion computes the densities and the sums of Gaussians as products of matrices, which the kernels run. Let P
+// be a state's precision, the inverse of its covariance. Let c be a centre that all the states share, y = x − c and m =
+// μ − c. Then
 //
 //	−½·(x − μ)ᵀ·P·(x − μ)  =  −½·mᵀ·P·m  +  yᵀ·P·m  −  ½·yᵀ·P·y
 //
 // So the log densities are a row's terms times a table of coefficients. The terms are 1, then y for each column, and
 // then a product of two of those for each pair of columns. The sums are the same terms times the weights.
 //
-// Two things are left to the caller: a row that has a missing value, and a state that is so far from the centre that the
-// three parts above would cancel. The expansion gives both 0.
+// Two things are left to the caller: a row that has a missing value, and a state that is so far from the centre that
+// the three parts above would cancel. The expansion gives both 0.
 type expansion struct {
 	shape  kernels.Shape[float64] // This is the shape of a row of states.
 	centre []float64
@@ -130,12 +130,27 @@ func (e *expansion) expand(x *table, lo, hi int) []float64 {
 
 // centreAndTranspose sets dst to the columns of x, one after another, each less its centre.
 func centreAndTranspose(dst []float64, x table, centre []float64) {
+	rows, stride := x.Rows, x.Stride
 	for d, c := range centre {
-		column := dst[d*x.Rows:][:x.Rows]
-		values, stride := x.Data[d:], x.Stride
-		for t := range column {
-			column[t] = values[t*stride] - c
-		}
+		centreColumn(dst[d*rows:][:rows], x.Data[d:], stride, c)
+	}
+}
+
+// centreColumn sets dst to the values of a column, which lie stride apart, less a centre. With a few states, this loop
+// is a large part of fitting. It is faster if it takes four values a turn, and has the registers to itself.
+//
+//go:noinline
+func centreColumn(dst, column []float64, stride int, centre float64) {
+	at := 0
+	for ; len(dst) >= 4; dst = dst[4:] {
+		dst[0] = column[at] - centre
+		dst[1] = column[at+stride] - centre
+		dst[2] = column[at+2*stride] - centre
+		dst[3] = column[at+3*stride] - centre
+		at += 4 * stride
+	}
+	for t := range dst {
+		dst[t] = column[at+t*stride] - centre
 	}
 }
 

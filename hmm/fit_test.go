@@ -132,7 +132,8 @@ func TestWhatIsKeptDoesNotChange(t *testing.T) {
 	sequences, _ := hmms.Draw(diagonal.Model(1, 2, 2), 1, 100)
 	before := hmms.Parameters(start)
 	for _, keepEmission := range []bool{false, true} {
-		fitted, _ := fit(t, sequences, hmm.Options{Init: start, KeepEmission: keepEmission, KeepTransitions: !keepEmission})
+		opts := hmm.Options{Init: start, KeepEmission: keepEmission, KeepTransitions: !keepEmission}
+		fitted, _ := fit(t, sequences, opts)
 		after := hmms.Parameters(fitted)
 		sameMoves := slices.Equal(after[:moves], before[:moves])
 		sameEmission := slices.Equal(after[moves:], before[moves:])

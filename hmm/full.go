@@ -116,7 +116,9 @@ func (g *full) prepareGroup(k int, covariance *mat.SymDense) bool {
 	first := k * g.statesPerGroup
 	if len(g.expansion.pairs) > 0 {
 		// The precision is L⁻ᵀ·L⁻¹.
-		precision := func(p pair) float64 { return floats.Dot(group.whitening.row(p.first), group.whitening.row(p.second)) }
+		precision := func(p pair) float64 {
+			return floats.Dot(group.whitening.row(p.first), group.whitening.row(p.second))
+		}
 		for i := range g.statesPerGroup {
 			g.expansion.cover(first+i, group.whole.logDensity(nil), variances, precision)
 		}

@@ -77,7 +77,8 @@ func (g *full) addLeftOut(s fullSums, state int, x, weights table) {
 	deviations := tableOver(g.chunk, fullChunk, x.Cols)
 	gathered := 0
 	flush := func() {
-		g.shape.AddTransposedProduct(g.scatter.Data, g.chunk[:gathered*x.Cols], g.shape.Rows(g.padded.Data, 0, gathered))
+		weighted := g.shape.Rows(g.padded.Data, 0, gathered)
+		g.shape.AddTransposedProduct(g.scatter.Data, g.chunk[:gathered*x.Cols], weighted)
 		gathered = 0
 	}
 

@@ -3,6 +3,7 @@ package hmm_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trellis/trellis/hmm"
@@ -10,6 +11,12 @@ import (
 	"github.com/trellis/trellis/internal/testkit/hmms"
 	"github.com/trellis/trellis/internal/testkit/peers"
 )
+
+// manualLines returns the manual's Python that writes a model of hmmlearn's to hmm.json.
+func manualLines(t *testing.T) string {
+	blocks := testkit.CodeBlocks(t, "python")
+	return blocks[slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, "hmm.json") })]
+}
 
 func TestEveryKindAgreesWithHmmlearn(t *testing.T) {
 	const iterations = 20
@@ -49,6 +56,13 @@ func TestEveryKindAgreesWithHmmlearn(t *testing.T) {
 		theirs.BIC += float64(3*(kind.Components-1)) * math.Log(rows)
 		scores := []float64{logLikelihood(t, start, sequences...), bic}
 		checkNear(t, "likelihood and BIC", scores, []float64{theirs.LogLikelihood, theirs.BIC}, 1e-12)
+
+		if kind.Components == 1 && kind.Family <= hmm.TiedGaussians {
+			var broughtOver hmm.Model
+			testkit.Must(t, python.Call(&broughtOver, "hmm_peer.export", manualLines(t)))
+			got := []float64{logLikelihood(t, &broughtOver, sequences...)}
+			checkNear(t, "the likelihood after the manual's lines", got, []float64{theirs.LogLikelihood}, 1e-12)
+		}
 
 		var theirFit hmm.Model
 		testkit.Must(t, python.Call(&theirFit, "hmm_peer.fit", iterations))

@@ -1,9 +1,6 @@
 package hmm
 
-import (
-	"cmp"
-	"math"
-)
+import "cmp"
 
 // maxStates limits the states of a model that fitting makes, times the components of each.
 const maxStates = 1 << 12
@@ -138,7 +135,8 @@ func (o Options) prior(data *dataset) Prior {
 	const shareOfNoise = 0.01
 	prior := Prior{Pseudocount: o.Pseudocount, MinVariances: make([]float64, data.columns)}
 	for d, noise := range data.noise {
-		prior.MinVariances[d] = cmp.Or(o.MinVariance, math.Pow(shareOfNoise*noise, 2))
+		deviation := shareOfNoise * noise
+		prior.MinVariances[d] = cmp.Or(o.MinVariance, deviation*deviation)
 	}
 	return prior
 }

@@ -92,7 +92,8 @@ func (s *starter) emission(ctx context.Context, number int) (Emission, error) {
 	return &Mixture{Weights: uniformRows(s.opts.States, s.opts.Components), Components: emission}, nil
 }
 
-// guess returns a state for each row of the sample. The starts guess in different ways, since each way suits other data.
+// guess returns a state for each row of the sample. The starts guess in different ways, since each way suits other
+// data.
 func (s *starter) guess(ctx context.Context, number int, rng *rand.Rand) ([]int, error) {
 	switch {
 	case s.data.paths != nil:
@@ -103,7 +104,8 @@ func (s *starter) guess(ctx context.Context, number int, rng *rand.Rand) ([]int,
 		return s.randomStretches(rng), nil
 	}
 
-	// The clusters of the rows suit states whose means differ clearly. Those of their surroundings suit states that last.
+	// The clusters of the rows suit states whose means differ clearly. Those of their surroundings suit states that
+	// last.
 	points := s.points
 	if number%3 == 1 {
 		points = s.surroundings()

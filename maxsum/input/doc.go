@@ -10,5 +10,6 @@
 //   - options.go has the options and the errors, and limits.go the limits on size.
 //   - source.go tells the formats apart. json.go and npy.go read two of them.
 //   - table.go reads CSV. It is helped by feed.go, row.go, delimiter.go, header.go and numbers.go.
+//   - missing.go knows the missing values of a recording.
 //   - pile.go and intern.go keep what has been read in little memory.
 package input

@@ -95,7 +95,7 @@ func isTitle(r, next row, width int) bool {
 
 	// A title with commas in it, such as "Costs, May 2026", may be as wide as the table. Such a title must have a whole
 	// row of words below it. So has a header above a row of units, but a header reads as names and not as prose.
-	nextIsHeader := next.width() == width && next.words() == width
+	nextIsHeader := next.width() == width && next.words() == width && !next.isAllMissing()
 	endsInWord := isWord(r.cells[r.width()-1])
 	hasSpace := slices.ContainsFunc(r.cells, func(cell string) bool { return strings.Contains(cell, " ") })
 	readsAsNames := r.width() == width && width > 1 && endsInWord && !hasSpace

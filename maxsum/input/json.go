@@ -28,6 +28,8 @@ const (
 type tableRules struct {
 	// null is the number that JSON's null stands for, or nullIsRefused.
 	null float64
+	// allowsMissing lets a value be missing. It is then NaN in the result, and in a JSON file it is null.
+	allowsMissing bool
 	// checkSize is called as the table grows, and an error from it ends the reading.
 	checkSize func(rows, columns int) error
 }
@@ -288,6 +290,10 @@ func (r *jsonReader) addList(dst *pile[float64], first json.Token, rules tableRu
 }
 
 func addNumber(dst *pile[float64], value any, rules tableRules) error {
+	if value == nil && rules.allowsMissing {
+		dst.add(math.NaN())
+		return nil
+	}
 	x, err := toNumber(value, rules.null)
 	if err != nil {
 		return err

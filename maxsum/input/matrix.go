@@ -19,30 +19,30 @@ func ReadMatrix(r io.Reader, name string, opts Options) (*mat.Dense, error) {
 		return nil, err
 	}
 
-	const null = 0
-	return readMatrix(s, opts, null)
+	return readMatrix(s, opts, tableRules{null: 0})
 }
 
-// readMatrix reads a matrix in any format. null is the number that JSON's null stands for, or nullIsRefused.
-func readMatrix(s source, opts Options, null float64) (*mat.Dense, error) {
+// readMatrix reads a matrix in any format. The options check its size, in place of the rules.
+func readMatrix(s source, opts Options, rules tableRules) (*mat.Dense, error) {
+	rules.checkSize = opts.checkSize
 	switch s.format {
 	case formatNpy:
-		return readNpyMatrix(s, opts)
+		return readNpyMatrix(s, opts, rules)
 	case formatCSV:
 		return readCSVMatrix(s, opts)
 	default:
-		return readJSONMatrix(s, tableRules{null: null, checkSize: opts.checkSize})
+		return readJSONMatrix(s, rules)
 	}
 }
 
-func readNpyMatrix(s source, opts Options) (*mat.Dense, error) {
+func readNpyMatrix(s source, opts Options, rules tableRules) (*mat.Dense, error) {
 	m, err := readNpy(s.in, opts)
 	if err != nil {
 		return nil, s.fault(err)
 	}
 
 	raw := m.RawMatrix()
-	if k := slices.IndexFunc(raw.Data, math.IsNaN); k >= 0 {
+	if k := slices.IndexFunc(raw.Data, math.IsNaN); k >= 0 && !rules.allowsMissing {
 		return nil, s.errorf("row %d, column %d, counting from 0, is NaN", k/raw.Cols, k%raw.Cols)
 	}
 	return m, nil

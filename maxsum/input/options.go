@@ -29,6 +29,8 @@ type Options struct {
 	Header Header
 	// Transpose reads dissimilarities that have a row for each state.
 	Transpose bool
+	// Complete makes a missing value in a recording an error, and skips a row that is wholly empty.
+	Complete bool
 	// Ignore, if not nil, is called with the name of each column of recordings or of a matrix. The column is left out
 	// if the result is true.
 	Ignore func(column string) bool

@@ -63,7 +63,7 @@ func readProblemFile(s source, opts Options) (problemFile, error) {
 
 	if s.format != formatJSONObject {
 		opts.CheckSize = dissimilarities.checkSize
-		m, err := readMatrix(s, opts, dissimilarities.null)
+		m, err := readMatrix(s, opts, dissimilarities)
 		return problemFile{dissimilarity: m}, err
 	}
 

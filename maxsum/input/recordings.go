@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ const (
 // In CSV, the column recording names each row's recording, and the column label gives its label, which is empty for
 // background. Both may be absent. The other columns are features.
 //
+// A missing value becomes NaN: an empty cell, NaN, NA or the like. A row of empty cells between two frames is a frame
+// too, so that later rows keep their numbers, unless there is a column recording.
+//
 // A file in .npy or JSON, or in CSV without the column recording, is one recording, which is named after the file.
 func ReadRecordings(r io.Reader, name string, opts Options) ([]summary.Recording, error) {
 	s, err := openSource(r, name)
@@ -36,7 +40,7 @@ func ReadRecordings(r io.Reader, name string, opts Options) ([]summary.Recording
 		return readCSVRecordings(s, defaultName, opts)
 	}
 
-	frames, err := readMatrix(s, opts, nullIsRefused)
+	frames, err := readMatrix(s, opts, tableRules{null: nullIsRefused, allowsMissing: !opts.Complete})
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +65,9 @@ func readCSVRecordings(s source, defaultName string, opts Options) ([]summary.Re
 		defaultName: defaultName,
 		byName:      map[string]*partialRecording{},
 		labels:      interner{},
+		gaps:        newGapCounter(t),
 	}
-	if err := t.eachRow(c.addFrame); err != nil {
+	if err := t.eachRow(c.addRow); err != nil {
 		return nil, err
 	}
 
@@ -119,6 +124,7 @@ type recordingCollector struct {
 	recordings  []*partialRecording // These are in the order of their first rows.
 	byName      map[string]*partialRecording
 	labels      interner
+	gaps        *gapCounter
 }
 
 // A partialRecording holds the frames of one recording that have been read so far.
@@ -129,13 +135,25 @@ type partialRecording struct {
 	labels  pile[string]
 }
 
-// addFrame adds a row to the recording that it belongs to.
-func (c *recordingCollector) addFrame(r row) error {
-	t := c.table
+// addRow adds a row to the recording that it belongs to, after any empty frames that come before it.
+func (c *recordingCollector) addRow(r row) error {
 	recording, err := c.recordingOf(r)
 	if err != nil {
 		return err
 	}
+	if gaps := c.gaps.before(r); gaps > 0 && c.nameAt < 0 && !c.table.opts.Complete {
+		empty := row{cells: make([]string, c.table.width), line: r.line}
+		for range gaps {
+			if err := c.addFrame(recording, empty); err != nil {
+				return err
+			}
+		}
+	}
+	return c.addFrame(recording, r)
+}
+
+func (c *recordingCollector) addFrame(recording *partialRecording, r row) error {
+	t := c.table
 	recording.frames++
 	if err := t.checkGrowth(r, recording.frames, len(c.featuresAt)); err != nil {
 		return err
@@ -145,6 +163,10 @@ func (c *recordingCollector) addFrame(r row) error {
 		recording.labels.add(c.labels.intern(r.cells[c.labelAt]))
 	}
 	for _, k := range c.featuresAt {
+		if isMissing(r.cells[k]) && !t.opts.Complete {
+			recording.numbers.add(math.NaN())
+			continue
+		}
 		x, err := t.number(r, k, refuseInfinity)
 		if errors.Is(err, errNotNumber) {
 			text := textio.Quote(r.cells[k])

@@ -2,6 +2,7 @@ package input_test
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -48,6 +49,33 @@ func TestRecordingsInEveryForm(t *testing.T) {
 				t.Errorf("%s, %s: got %+v, %v", name, form, got, err)
 			}
 		}
+	}
+}
+
+func TestMissingValuesKeepTheirRows(t *testing.T) {
+	for file, want := range map[string]string{
+		"x,y\n1,\nNA,2\nnan,#N/A\n":      "[1 NaN NaN 2 NaN NaN]",
+		"x,y\n,\n1,2\n,\n\n3,4\n,\n,\n":  "[NaN NaN 1 2 NaN NaN 3 4]",
+		"x;y\n1;2\n;\n3;4\n":             "[1 2 NaN NaN 3 4]",
+		"x\ty\n1\t2\n\t\n\t4\n":          "[1 2 NaN NaN NaN 4]",
+		"recording,x\na,1\n,\na,\na,3\n": "[1 NaN 3]",
+		"x\nNA\n1\n\"\"\n2\n":            "[NaN 1 NaN 2]",
+		"x\n\n1\n2\n\n\n3\n\n":           "[1 2 NaN NaN 3]",
+		"x\n\n1\n\n2\n\n3\n\n":           "[1 2 3]",
+		"[[1,null],[null,2]]":            "[1 NaN NaN 2]",
+	} {
+		for form, text := range testkit.Forms(file) {
+			got, err := input.ReadRecordings(strings.NewReader(text), "f", input.Options{})
+			if err != nil || fmt.Sprint(got[0].Frames.RawMatrix().Data) != want {
+				t.Errorf("%q, %s: got %+v, %v", file, form, got, err)
+			}
+		}
+	}
+
+	npy := npyHeader("(1,)", "<f2") + "\xff\x7f"
+	got, err := input.ReadRecordings(strings.NewReader(npy), "f", input.Options{})
+	if err != nil || fmt.Sprint(got[0].Frames.At(0, 0)) != "NaN" {
+		t.Errorf("NaN in .npy: got %+v, %v", got, err)
 	}
 }
 
@@ -102,7 +130,7 @@ func TestAmbiguousFilesNeedAnOption(t *testing.T) {
 	}
 }
 
-// badTables maps files to a part of the error that ReadRecordings must return.
+// badTables maps files to a part of the error that ReadRecordings must return, if they are to be complete.
 var badTables = map[string]string{
 	"":                        "f: the file has no rows",
 	"recording,x\n":           "f: the file has no rows",
@@ -137,7 +165,7 @@ var badTables = map[string]string{
 
 func TestBadTablesNameTheLineAndCause(t *testing.T) {
 	for text, want := range badTables {
-		_, err := input.ReadRecordings(strings.NewReader(text), "f", input.Options{})
+		_, err := input.ReadRecordings(strings.NewReader(text), "f", input.Options{Complete: true})
 		testkit.Refused(t, err, want)
 	}
 }

@@ -10,6 +10,8 @@ import (
 type row struct {
 	cells []string
 	line  int
+	// emptyRowsBefore counts the rows of nothing but delimiters that were skipped just before this one.
+	emptyRowsBefore int
 }
 
 // filled returns the number of cells that are not empty.

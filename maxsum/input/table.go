@@ -93,13 +93,14 @@ func (t *table) readAhead(count int) error {
 
 // readRow returns the file's next row that is not empty, or io.EOF.
 func (t *table) readRow() (row, error) {
+	emptyRows := 0
 	for {
 		cells, err := t.csv.Read()
 		if err != nil {
 			return row{}, err
 		}
 		line, _ := t.csv.FieldPos(0)
-		r := row{cells: cells, line: line}
+		r := row{cells: cells, line: line, emptyRowsBefore: emptyRows}
 
 		for k, cell := range cells {
 			if strings.Contains(cell, "\n") {
@@ -109,6 +110,9 @@ func (t *table) readRow() (row, error) {
 		}
 		if r.width() > 0 {
 			return r, nil
+		}
+		if len(cells) > 1 {
+			emptyRows++
 		}
 	}
 }

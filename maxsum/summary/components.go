@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/internal/kernels"
 )
 
 const (
@@ -21,10 +23,13 @@ const (
 // findAxes returns the value of s.axes for the training recordings. It keeps the
 // first principal component, and the others that vary more than one standardised
 // feature does. The axes are scaled to give each component the variance 1.
-func (s *scaler) findAxes(ctx context.Context, recordings []Recording) ([]float64, error) {
+func (s *scaler) findAxes(ctx context.Context, recordings []Recording, robust bool) ([]float64, error) {
 	sample, err := s.sampleEvenly(ctx, recordings)
 	if err != nil {
 		return nil, err
+	}
+	if robust {
+		sample.Apply(func(_, _ int, x float64) float64 { return clip(x, maxTameScore) }, sample)
 	}
 	directions, sumsOfSquares, err := principalDirections(ctx, sample)
 	if err != nil {
@@ -51,12 +56,7 @@ func (s *scaler) findAxes(ctx context.Context, recordings []Recording) ([]float6
 // recordings. The scaler must have no axes yet.
 func (s *scaler) sampleEvenly(ctx context.Context, recordings []Recording) (*mat.Dense, error) {
 	const maxSampleSize = 4096
-	total := 0
-	for _, r := range recordings {
-		rows, _ := r.Frames.Dims()
-		total += rows
-	}
-	spacing := 1 + total/maxSampleSize
+	spacing := 1 + totalFrames(recordings)/maxSampleSize
 
 	features := len(s.kept)
 	var sample []float64
@@ -66,7 +66,7 @@ func (s *scaler) sampleEvenly(ctx context.Context, recordings []Recording) (*mat
 		if err != nil {
 			return nil, err
 		}
-		for frame := range slices.Chunk(frames, features) {
+		for frame := range slices.Chunk(withoutGaps(frames).RawMatrix().Data, features) {
 			if seen%spacing == 0 {
 				sample = append(sample, frame...)
 			}
@@ -110,16 +110,27 @@ func principalDirections(
 }
 
 // project returns the principal components of standardised frames. If the scaler
-// has no axes, it returns the frames themselves.
+// has no axes, it returns the frames themselves. A missing value counts as its
+// column's mean, and a frame is missing if all its values are.
 func (s *scaler) project(frames []float64) []float64 {
 	if len(s.axes) == 0 {
 		return frames
 	}
 	features := len(s.kept)
-	x := mat.NewDense(len(frames)/features, features, frames)
+	x := mat.NewDense(len(frames)/features, features, nil)
+	for k, value := range frames {
+		if isPresent(value) {
+			x.RawMatrix().Data[k] = value
+		}
+	}
 	axes := mat.NewDense(features, s.dims(), s.axes)
 
 	var components mat.Dense
 	components.Mul(x, axes)
+	for t := range rowCount(x) {
+		if !slices.ContainsFunc(frames[t*features:][:features], isPresent) {
+			kernels.Fill(components.RawRowView(t), math.NaN())
+		}
+	}
 	return components.RawMatrix().Data
 }

@@ -50,35 +50,29 @@ type heldOutRecording struct {
 	truth         []string
 }
 
-// newValidator deals the labelled recordings into up to five folds. For each fold,
-// it fits states to all the recordings outside the fold.
+// newValidator fits states to all the recordings outside each fold.
 func newValidator(ctx context.Context, training trainingSet, opts Options) (*validator, error) {
-	const maxFolds = 5
-	labelled := training.labelledIndices()
-	folds := min(maxFolds, len(labelled))
-	v := &validator{heldOut: make([]heldOutRecording, len(labelled)), opts: opts}
+	folds := training.folds()
+	v := &validator{heldOut: make([]heldOutRecording, len(training.onlyLabelled())), opts: opts}
 
 	// The folds run in parallel, so each gets one thread.
 	foldOptions := opts
 	foldOptions.Threads = 1
 
 	err := opts.runStage(ctx, "fitting folds", folds, func(fold int) error {
-		inFold := map[int]bool{}
-		for n := fold; n < len(labelled); n += folds {
-			inFold[labelled[n]] = true
-		}
-		states, err := fitStates(ctx, training.without(inFold), foldOptions)
+		heldOut, rest := training.split(fold)
+		states, _, err := fitStates(ctx, rest, foldOptions)
 		if err != nil {
 			return err
 		}
 
-		for n := fold; n < len(labelled); n += folds {
-			r := training.recordings[labelled[n]]
+		for n, r := range heldOut {
 			dissimilarity, err := states.dissimilarities(ctx, r.frames)
 			if err != nil {
 				return err
 			}
-			v.heldOut[n] = heldOutRecording{states: states, dissimilarity: dissimilarity, truth: stepLabels(r.labels)}
+			recording := heldOutRecording{states: states, dissimilarity: dissimilarity, truth: stepLabels(r.labels)}
+			v.heldOut[fold+n*folds] = recording
 		}
 		return nil
 	})

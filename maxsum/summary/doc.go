@@ -13,21 +13,25 @@
 // What callers pass in and get back:
 //   - recording.go, steps.go and model.go have the main types.
 //   - options.go and progress.go have the options, and the reports of progress.
-//   - file.go saves and opens a model.
+//   - file.go and fileorder.go save and open a model.
 //
-// Fitting, which fit.go leads:
-//   - scaler.go standardises the features, and components.go reduces many to few.
-//   - training.go holds the recordings once they are scaled.
-//   - states.go makes the states, from the clusters of kmeans.go.
-//   - naming.go names states that were made without labels.
-//   - weights.go has a rule of thumb for β and λ, and crossvalidate.go tunes them.
+// The parts of a model, in the order in which a recording meets them:
+//   - scaler.go standardises the features, by what measure.go finds, and components.go
+//     reduces many to few.
+//   - view.go describes each frame. frames.go has helpers for missing values.
+//   - states.go has the states, and graph.go the order among them.
 //
-// The hidden Markov model, which knows nothing of labels or summaries:
-//   - gaussians.go has the emissions, and moments.go the sums that estimate them.
-//   - hmm.go has the parameters, and baumwelch.go fits them.
+// Fitting, which fit.go leads on the recordings of training.go, goes one of three ways:
+//   - With labels, ordered.go chooses a model. classes.go learns what each label looks
+//     like, and script.go the order of the steps.
+//   - Without labels, cutting.go decides what counts as a change. merging.go ranks the
+//     cuts, partition.go chooses among them, and stretches.go makes the states.
+//   - For a plain model, plain.go fits the states by package hmm, and naming.go names
+//     them. weights.go has a rule of thumb for β and λ, and crossvalidate.go tunes them.
 //
 // Using a model:
-//   - summarize.go makes summaries.
+//   - summarize.go selects the states, and refine.go finds the path through them.
+//   - limits.go and stepgraph.go keep that to a number and a length of steps.
 //   - compare.go scores one summary, and evaluate.go scores many.
 //   - baselines.go has the simple methods that summaries are compared with.
 //

@@ -23,6 +23,9 @@ type Evaluation struct {
 	// of the most typical training recording. Where people follow a script, this is
 	// hard to beat.
 	Script Score
+	// FrameAccuracy is the mean share of a recording's frames whose state has their label,
+	// among those that are not background. F doesn't ask when a step happens, and this does.
+	FrameAccuracy float64
 }
 
 // Evaluate scores the summaries that [Model.Summarize] made of the recordings
@@ -43,12 +46,12 @@ func (m *Model) Evaluate(
 	}
 
 	scores := make([]*methodScores, len(recordings))
-	err := m.eachProblem(ctx, "scoring baselines", recordings, opts, func(k int, p maxsum.Problem) error {
+	err := m.eachProblem(ctx, "scoring baselines", recordings, opts, func(k int, p problem) error {
 		if !recordings[k].labelled() {
 			return nil
 		}
 		var err error
-		scores[k], err = m.scoreMethods(ctx, p, summaries[k], stepLabels(recordings[k].Labels))
+		scores[k], err = m.scoreMethods(ctx, p.Problem, summaries[k], recordings[k].Labels)
 		return err
 	})
 	if err != nil {
@@ -60,14 +63,16 @@ func (m *Model) Evaluate(
 // methodScores has the score of each method of an [Evaluation], on one recording.
 type methodScores struct {
 	summary, noTransitions, uniform, script Score
+	frameAccuracy                           float64
 }
 
 // scoreMethods scores a recording's summary and the simpler methods against its
-// truth. p is the recording's selection problem.
+// labels. p is the recording's selection problem.
 func (m *Model) scoreMethods(
-	ctx context.Context, p maxsum.Problem, summary Summary, truth []string,
+	ctx context.Context, p maxsum.Problem, summary Summary, labels []string,
 ) (*methodScores, error) {
 	const iterations = 100
+	truth := stepLabels(labels)
 	p.Beta = 0
 	selection, err := maxsum.Solve(ctx, p, exactSearchOptions(p, iterations))
 	if err != nil {
@@ -81,6 +86,7 @@ func (m *Model) scoreMethods(
 		noTransitions: compare(ctx, Labels(noTransitions), truth),
 		uniform:       compare(ctx, Labels(uniform), truth),
 		script:        compare(ctx, m.baselines.script, truth),
+		frameAccuracy: m.states.frameAccuracy(summary.Selection.Assignment, labels),
 	}
 	return scores, ctx.Err()
 }
@@ -98,12 +104,14 @@ func newEvaluation(recordings []*methodScores) *Evaluation {
 		noTransitions.add(scores.noTransitions)
 		uniform.add(scores.uniform)
 		script.add(scores.script)
+		e.FrameAccuracy += scores.frameAccuracy
 	}
 
 	e.Mean = summary.mean()
 	e.NoTransitions = noTransitions.mean()
 	e.Uniform = uniform.mean()
 	e.Script = script.mean()
+	e.FrameAccuracy /= summary.count
 	return e
 }
 

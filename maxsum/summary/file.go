@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/trellis/trellis/hmm"
 	"github.com/trellis/trellis/internal/atomicfile"
 	"github.com/trellis/trellis/internal/container"
 )
@@ -19,6 +20,8 @@ const (
 	featuresTag = "FEAT"
 	statesTag   = "STAT"
 	settingsTag = "SETS"
+	viewTag     = "VIEW"
+	orderTag    = "ORDR"
 )
 
 // These limits on a file's numbers leave room for every model that Fit makes. They
@@ -26,7 +29,7 @@ const (
 const (
 	maxStoredScale      = 2 * maxValue // This limits a column's mean and deviation.
 	maxStoredAxis       = 2
-	maxStoredMean       = 1e12
+	maxStoredMean       = 1e18
 	maxStoredVariance   = maxStoredMean * maxStoredMean
 	maxProbability      = 1
 	maxStoredMeanLength = 1 << 24
@@ -50,20 +53,48 @@ func (m *Model) Write(dst io.Writer) error {
 		w.Floats(m.scaler.deviations)
 		w.Floats(m.scaler.axes)
 	})
+	if m.view.kind != plainView {
+		w.Section(viewTag, func() {
+			w.Int(int(m.view.kind))
+			w.Int(m.view.reach)
+			w.Floats(m.view.noise)
+			w.Floats(m.view.means)
+			w.Floats(m.view.deviations)
+		})
+	}
 	w.Section(statesTag, func() {
-		hmm := m.states.hmm
+		gaussian := gaussianIn(m.states.emission)
 		w.Strings(m.states.names)
-		w.Floats(hmm.emissions.means)
-		w.Floats(hmm.emissions.variances)
-		w.Floats(hmm.initial)
-		w.Floats(hmm.transition.RawMatrix().Data)
+		w.Floats(valuesOf(gaussian.Means))
+		w.Floats(valuesOf(gaussian.Variances))
+		w.Floats(m.states.initial)
+		w.Floats(valuesOf(m.states.transition))
 	})
+	if m.states.order != nil {
+		w.Section(orderTag, func() { writeOrder(w, m.states) })
+	}
 	w.Section(settingsTag, func() {
 		w.Floats([]float64{m.weights.beta, m.weights.lambda})
 		w.Strings(m.baselines.script)
 		w.Int(m.baselines.meanLength)
 	})
 	return w.Finish(dst)
+}
+
+// gaussianIn returns an emission that is a Gaussian, or the components of one that is a mixture.
+func gaussianIn(emission hmm.Emission) *hmm.Gaussian {
+	if mixture, ok := emission.(*hmm.Mixture); ok {
+		emission = mixture.Components
+	}
+	return emission.(*hmm.Gaussian)
+}
+
+// valuesOf returns the values of a matrix that has no padding, or nil.
+func valuesOf(m *mat.Dense) []float64 {
+	if m == nil {
+		return nil
+	}
+	return m.RawMatrix().Data
 }
 
 // Open reads the model in a file.
@@ -81,20 +112,24 @@ func Read(r io.Reader) (*Model, error) {
 		featuresTag: stored.readFeatures,
 		statesTag:   stored.readStates,
 		settingsTag: stored.readSettings,
+		viewTag:     stored.readView,
+		orderTag:    stored.order.read,
 	}
 	if err := container.Parse(data, container.Summary, sections); err != nil {
 		return nil, err
 	}
-	if !stored.hasValidFeatures() || !stored.hasValidStates() || !stored.hasValidSettings() {
+	if !stored.hasValidFeatures() || !stored.hasValidView() || !stored.hasValidStates() || !stored.hasValidSettings() {
 		return nil, container.Damaged("its sections don't agree")
 	}
-	return stored.model(), nil
+	return stored.model()
 }
 
 // A storedModel is what a file's sections hold, before their sizes are checked
 // against one another. The fields of a missing section stay empty.
 type storedModel struct {
 	scaler scaler
+	view   view
+	order  storedOrder
 
 	stateNames          []string
 	means, variances    []float64
@@ -117,6 +152,14 @@ func (s *storedModel) readFeatures(r *container.Reader) {
 
 	kept := len(s.scaler.kept)
 	r.Require(kept > 0 && len(s.scaler.axes)%kept == 0)
+}
+
+func (s *storedModel) readView(r *container.Reader) {
+	s.view.kind = viewKind(r.Int())
+	s.view.reach = r.Int()
+	s.view.noise = r.Floats(maxStoredMean)
+	s.view.means = r.Floats(maxStoredMean)
+	s.view.deviations = r.Floats(maxStoredMean)
 }
 
 func (s *storedModel) readStates(r *container.Reader) {
@@ -144,18 +187,38 @@ func (s *storedModel) hasValidFeatures() bool {
 	return len(s.scaler.means) == kept && hasValues(s.scaler.deviations, kept, minDeviation)
 }
 
+func (s *storedModel) hasValidView() bool {
+	const maxReach = 1 << 30
+	v, dims := s.view, s.scaler.dims()
+	switch v.kind {
+	case plainView, frameView:
+		return true
+	case windowView, relativeView:
+		columns := v.dims(dims)
+		return v.reach <= maxReach && len(v.means) == columns && hasValues(v.deviations, columns, minViewScale)
+	case levelView:
+		return hasValues(v.noise, dims, minViewScale)
+	case waveView:
+		return hasValues(v.noise, dims, minViewScale) && hasValues(v.deviations, dims, minViewScale)
+	}
+	return false
+}
+
+// dims returns the number of values in a frame that the states describe.
+func (s *storedModel) dims() int { return s.view.dims(s.scaler.dims()) }
+
 func (s *storedModel) hasValidStates() bool {
 	states := len(s.stateNames)
 	if states < 1 || states > maxModelStates {
 		return false
 	}
-	// Dividing avoids the product of states and dimensions, which could overflow.
-	if len(s.means)%states != 0 || len(s.means)/states != s.scaler.dims() {
+	if len(s.means) == 0 || len(s.means)%s.dims() != 0 {
 		return false
 	}
-	return hasValues(s.variances, len(s.means), varianceFloor) &&
-		hasValues(s.initial, states, 0) &&
-		hasValues(s.transition, states*states, 0)
+	hasVariances := hasValues(s.variances, len(s.means), varianceFloor)
+	hasCovariance := len(s.variances) == 0 && len(s.order.covariance) > 0
+	hasMoves := hasValues(s.initial, states, 0) && hasValues(s.transition, states*states, 0)
+	return (hasVariances || hasCovariance) && hasMoves
 }
 
 func (s *storedModel) hasValidSettings() bool {
@@ -168,18 +231,33 @@ func hasValues(values []float64, count int, least float64) bool {
 	return len(values) == count && !slices.ContainsFunc(values, isTooSmall)
 }
 
-// model builds the model, once the sections have been found valid.
-func (s *storedModel) model() *Model {
-	states := len(s.stateNames)
-	hmm := &gaussianHMM{
-		emissions:  &gaussians{count: states, dims: s.scaler.dims(), means: s.means, variances: s.variances},
+// model builds the model, once the sections have been found valid apart from the order.
+func (s *storedModel) model() (*Model, error) {
+	gaussians := len(s.means) / s.dims()
+	gaussian := &hmm.Gaussian{Means: mat.NewDense(gaussians, s.dims(), s.means)}
+	if len(s.variances) > 0 {
+		gaussian.Variances = mat.NewDense(gaussians, s.dims(), s.variances)
+	}
+	count := len(s.stateNames)
+	states := &stateSet{
+		names:      s.stateNames,
 		initial:    s.initial,
-		transition: mat.NewDense(states, states, s.transition),
+		transition: mat.NewDense(count, count, s.transition),
+		emission:   gaussian,
+	}
+
+	agree := gaussians == count
+	if s.order.present {
+		agree = s.order.addTo(states)
+	}
+	if !agree {
+		return nil, container.Damaged("its sections don't agree")
 	}
 	return &Model{
 		scaler:    &s.scaler,
-		states:    &stateSet{hmm: hmm, names: s.stateNames},
+		view:      s.view,
+		states:    states,
 		weights:   weights{beta: s.betaAndLambda[0], lambda: s.betaAndLambda[1]},
 		baselines: s.baselines,
-	}
+	}, nil
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -48,12 +50,43 @@ func TestVersion1OpensWholeAndDamageIsAnError(t *testing.T) {
 	}
 }
 
+// Each of these files has a kind of view or of order, and must always give the same summary.
+func TestStoredViewsAndOrdersOpenWhole(t *testing.T) {
+	for name, want := range map[string]string{
+		"windows":  "[{d 0 40} {a 40 80} {c 80 120}] 1079.16",
+		"relative": "[{d 0 33} {b 33 47} {a 47 77} {b 77 80} {c 80 117} {d 117 120}] 1223.5",
+		"mixtures": "[{d 0 40} {a 40 80} {b 80 81} {c 81 118} {d 119 120}] 421.253",
+		"levels":   "[{abc_d:161 0 40} {dcba_:127 40 80} {ab_cd:153 80 120}] 2175.45",
+		"waves":    "[{abc_d:161 0 40} {dcba_:127 40 80} {ab_cd:153 80 120}] 1218.1",
+	} {
+		path := "testdata/v1-" + name + ".summary"
+		model, err := summary.Open(path)
+		testkit.Must(t, err)
+		s := summarize(t, model, testRecordings)[1]
+		if got := fmt.Sprintf("%v %.6g", s.Steps, s.Selection.Cost); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+
+		var written bytes.Buffer
+		testkit.Must(t, model.Write(&written))
+		stored, err := os.ReadFile(path)
+		testkit.Must(t, err)
+		if !bytes.Equal(written.Bytes(), stored) {
+			t.Errorf("%s: writing the model again changes its file", name)
+		}
+	}
+}
+
 // FuzzModel gives each changed file a correct checksum, so that the changes reach
 // the code behind that check.
 func FuzzModel(f *testing.F) {
-	data, err := os.ReadFile(version1Path)
+	paths, err := filepath.Glob("testdata/*.summary")
 	testkit.Must(f, err)
-	f.Add(data[:len(data)-crc32.Size])
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		testkit.Must(f, err)
+		f.Add(data[:len(data)-crc32.Size])
+	}
 	recordings := performAll(1, "a")
 
 	f.Fuzz(func(t *testing.T, body []byte) {

@@ -8,14 +8,15 @@ import (
 
 // Fit learns a model from recordings, with or without labels.
 //
-// With two labelled recordings or more, it chooses the weights by cross-validation.
-// β is the power of 2 that gives the best F, and λ is the largest value tried whose
-// F cannot be told from the best.
+// With labels, it learns what each step looks like and the order in which the steps
+// come. The model has a state for each label. Given two labelled recordings or more,
+// cross-validation chooses β, and one of three ways to describe a frame.
 //
-// With fewer, it follows a rule of thumb. Let a recording's gain be what its frames
-// save by each having their nearest state, instead of all sharing the best single
-// state; see [maxsum.LambdaScale]. β is half the mean gain per frame. λ is 10β, or
-// a quarter of the mean recording's gain per state if that is less.
+// Without labels, it cuts each recording where its frames change, and makes a state of
+// each kind of stretch. The state is named recording:row, after its most typical frame.
+//
+// In both cases λ is 0. Options.ModelStates, or the Method [HMM], asks instead for the
+// states of a plain hidden Markov model: see [Method].
 func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
@@ -23,51 +24,38 @@ func Fit(ctx context.Context, recordings []Recording, opts Options) (*Model, err
 	if len(recordings) == 0 {
 		return nil, invalid("recordings: there are none")
 	}
-	opts.MaxStates = 0 // This limit is for Summarize, and must not set the model's λ to 0.
-	if !slices.ContainsFunc(recordings, Recording.labelled) {
-		opts.Method = HMM
-	}
+	plain := opts.Method == HMM || opts.ModelStates != 0
 
-	scaler, err := fitScaler(ctx, recordings)
+	scaler, err := fitScaler(ctx, recordings, !plain)
 	if err != nil {
 		return nil, err
 	}
-	training, err := newTrainingSet(ctx, recordings, scaler, opts.Method)
+	if !slices.ContainsFunc(recordings, Recording.labelled) {
+		opts.Method = HMM
+	}
+	if opts.Method == Clusters {
+		recordings = slices.DeleteFunc(slices.Clone(recordings), func(r Recording) bool { return !r.labelled() })
+	}
+	training, err := newTrainingSet(ctx, recordings, scaler)
 	if err != nil {
 		return nil, err
 	}
 	m := &Model{scaler: scaler, baselines: fitBaselines(ctx, training.truths())}
 
 	opts.report(fittingStates, 0, 1)
-	if opts.ModelStates == 0 && !training.labelled() {
-		m.states, err = fitStatesByBIC(ctx, training, opts)
-	} else {
-		opts.ModelStates = cmp.Or(opts.ModelStates, defaultModelStates)
-		m.states, err = fitStates(ctx, training, opts)
+	switch {
+	case plain:
+		err = m.fitPlain(ctx, training, opts)
+	case training.labelled():
+		err = m.fitOrdered(ctx, training, opts)
+	default:
+		err = m.fitStretches(ctx, training, opts)
 	}
-	if err != nil {
-		return nil, err
-	}
-
-	m.weights, err = chooseWeights(ctx, m.states, training, opts)
-	if err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-// chooseWeights returns the weights that the options set. It chooses the others by
-// cross-validation if there are labels enough, and otherwise by the rule of thumb.
-func chooseWeights(ctx context.Context, states *stateSet, training trainingSet, opts Options) (weights, error) {
-	w, err := ruleOfThumb(ctx, states, training)
-	if err != nil {
-		return weights{}, err
-	}
-	w = w.overriddenBy(opts)
-
-	bothAreSet := opts.Beta != 0 && opts.Lambda != 0
-	if bothAreSet || len(training.labelledIndices()) < 2 {
-		return w, nil
-	}
-	return crossValidate(ctx, training, w, opts)
-}
+// fittingStates names the stage in which the states are made.
+const fittingStates = "fitting states"

@@ -19,9 +19,9 @@ func TestLambdaIsTheLargestThatCostsNothing(t *testing.T) {
 		testkit.Slow(t)
 		checkChosenLambda(t, 10)
 	})
-	t.Run("the default states", func(t *testing.T) {
+	t.Run("30 states", func(t *testing.T) {
 		testkit.Long(t)
-		checkChosenLambda(t, 0)
+		checkChosenLambda(t, 30)
 	})
 }
 
@@ -60,13 +60,18 @@ func checkChosenLambda(t *testing.T, modelStates int) {
 
 func TestWithoutLabelsStatesAreTypicalFrames(t *testing.T) {
 	testkit.Slow(t)
-	unlabelled := slices.Clone(trainingRecordings)
-	labelsOf := map[string][]string{}
-	for k, r := range trainingRecordings {
-		labelsOf[r.Name] = r.Labels
-		unlabelled[k].Labels = nil
+	for _, method := range []summary.Method{summary.Clusters, summary.HMM} {
+		checkTypicalFrames(t, summary.Options{Method: method})
 	}
-	got := runExperiment(t, unlabelled, unlabelled, summary.Options{})
+}
+
+func checkTypicalFrames(t *testing.T, opts summary.Options) {
+	unlabelled := withoutLabels(trainingRecordings)
+	labelsOf := map[string][]string{}
+	for _, r := range trainingRecordings {
+		labelsOf[r.Name] = r.Labels
+	}
+	got := runExperiment(t, unlabelled, unlabelled, opts)
 
 	// Reading each state as the true label of its frame gives the script back.
 	for k, s := range got.summaries {
@@ -91,7 +96,7 @@ func TestWithoutLabelsStatesAreTypicalFrames(t *testing.T) {
 	}
 
 	still := []summary.Recording{{Name: "still", Frames: mat.NewDense(9, 2, nil)}}
-	steps := runExperiment(t, still, still, summary.Options{}).summaries[0].Steps
+	steps := runExperiment(t, still, still, opts).summaries[0].Steps
 	if !slices.Equal(steps, []summary.Step{{Label: "still:0", End: 9}}) {
 		t.Errorf("identical frames give %v", steps)
 	}
@@ -105,13 +110,19 @@ func TestAShortStepInALongRecordingIsFound(t *testing.T) {
 	recordings := performAll(1, script)
 	recordings[0].Labels = nil
 
-	steps := runExperiment(t, recordings, recordings, summary.Options{}).summaries[0].Steps
-	if len(steps) != 3 || steps[1].Start != 4000 || steps[1].End != 4120 {
-		t.Errorf("got %v", steps)
+	for _, method := range []summary.Method{summary.Clusters, summary.HMM} {
+		steps := runExperiment(t, recordings, recordings, summary.Options{Method: method}).summaries[0].Steps
+		if len(steps) != 3 || steps[1].Start != 4000 || steps[1].End != 4120 {
+			t.Errorf("method %d: got %v", method, steps)
+		}
 	}
 }
 
 func TestThreadsColumnsAndSavingChangeNothing(t *testing.T) {
+	t.Run("the default states", func(t *testing.T) {
+		testkit.Slow(t)
+		checkNothingChanges(t, 0)
+	})
 	t.Run("5 states", func(t *testing.T) {
 		testkit.Slow(t)
 		checkNothingChanges(t, 5)

@@ -55,6 +55,14 @@ func performAll(firstSeed uint64, scripts ...string) []summary.Recording {
 	return recordings
 }
 
+func withoutLabels(recordings []summary.Recording) []summary.Recording {
+	changed := slices.Clone(recordings)
+	for k := range changed {
+		changed[k].Labels = nil
+	}
+	return changed
+}
+
 // withConstantColumn returns the recordings with a new first column that never varies.
 func withConstantColumn(recordings []summary.Recording) []summary.Recording {
 	changed := slices.Clone(recordings)

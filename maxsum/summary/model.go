@@ -8,8 +8,11 @@ import (
 // A Model has states, their transitions, and the weights β and λ to summarise
 // with. It never changes, and is safe for concurrent use.
 type Model struct {
-	scaler    *scaler
-	states    *stateSet
+	// A recording goes through the scaler and then the view, before it meets the states.
+	scaler *scaler
+	view   view
+	states *stateSet
+
 	weights   weights
 	baselines baselines
 }
@@ -27,7 +30,8 @@ func (m *Model) Weights() (beta, lambda float64) {
 	return m.weights.beta, m.weights.lambda
 }
 
-// States returns the name of each state. Several states may share a name.
+// States returns the name of each state. A model that has learnt the order of the
+// steps has one state for each label. In others, several states may share a name.
 func (m *Model) States() []string {
 	if m.empty() {
 		return nil

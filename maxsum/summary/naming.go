@@ -6,14 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
+	"github.com/trellis/trellis/hmm"
 )
 
 // voters is the number of frames that vote on a state's label.
 const voters = 5
 
 // nameStates returns a name for each state that Baum-Welch has made.
-func nameStates(ctx context.Context, states *gaussians, training trainingSet) ([]string, error) {
+func nameStates(ctx context.Context, states *stateSet, training trainingSet) ([]string, error) {
 	if training.labelled() {
 		return nameByVote(ctx, states, training)
 	}
@@ -22,21 +22,22 @@ func nameStates(ctx context.Context, states *gaussians, training trainingSet) ([
 
 // nameByVote gives each state the commonest label among the labelled frames that
 // are nearest to its mean.
-func nameByVote(ctx context.Context, states *gaussians, training trainingSet) ([]string, error) {
-	nearest := make([]neighbours, states.count)
-	for _, r := range training.recordings {
+func nameByVote(ctx context.Context, states *stateSet, training trainingSet) ([]string, error) {
+	means := states.emission.(*hmm.Gaussian).Means
+	nearest := make([]neighbours, len(states.initial))
+	for _, r := range training {
+		frames := withoutGaps(r.frames)
 		for t, label := range r.labels {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			frame := rowOf(r.frames, t, training.dims)
 			for i := range nearest {
-				nearest[i].offer(label, squaredDistance(states.mean(i), frame))
+				nearest[i].offer(label, squaredDistance(frames.RawRowView(t), means.RawRowView(i)))
 			}
 		}
 	}
 
-	names := make([]string, states.count)
+	names := make([]string, len(states.initial))
 	for i := range names {
 		names[i] = nearest[i].commonestLabel()
 	}
@@ -78,21 +79,21 @@ func (ns neighbours) commonestLabel() string {
 
 // nameByTypicalFrame names each state "recording:row", after the first frame at
 // which the state's density is highest.
-func nameByTypicalFrame(ctx context.Context, states *gaussians, training trainingSet) ([]string, error) {
-	names := make([]string, states.count)
-	highest := slices.Repeat([]float64{math.Inf(-1)}, states.count)
-	var logDensities mat.Dense
-	for _, r := range training.recordings {
-		if err := states.logDensities(ctx, &logDensities, r.frames); err != nil {
+func nameByTypicalFrame(ctx context.Context, states *stateSet, training trainingSet) ([]string, error) {
+	names := make([]string, len(states.initial))
+	least := slices.Repeat([]float64{math.Inf(1)}, len(names))
+	for _, r := range training {
+		costs, err := states.classCosts(ctx, withoutGaps(r.frames))
+		if err != nil {
 			return nil, err
 		}
-		for t := range len(r.frames) / training.dims {
+		for t := range rowCount(costs) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			for i, logDensity := range logDensities.RawRowView(t) {
-				if logDensity > highest[i] {
-					highest[i] = logDensity
+			for i, cost := range costs.RawRowView(t) {
+				if cost < least[i] {
+					least[i] = cost
 					names[i] = fmt.Sprintf("%s:%d", r.name, t)
 				}
 			}

@@ -24,7 +24,7 @@ const background = ""
 // features, such as the readings of some sensors at one moment.
 type Recording struct {
 	Name string
-	// Frames has a row for each frame, and a column for each feature.
+	// Frames has a row for each frame, and a column for each feature. NaN is a missing value.
 	Frames *mat.Dense
 	// Features names the columns, which are then matched to a model's by name,
 	// ignoring case. If Features is nil, the columns are matched by position.
@@ -40,7 +40,7 @@ func (r Recording) labelled() bool {
 }
 
 // check returns an error if r's parts disagree in size, if two features share a
-// name, or if a value is NaN or too large.
+// name, or if a value is too large.
 func (r Recording) check(ctx context.Context) error {
 	if r.Frames == nil || r.Frames.IsEmpty() {
 		return r.invalid("it has no frames")
@@ -67,8 +67,7 @@ func (r Recording) check(ctx context.Context) error {
 			return err
 		}
 		for column, x := range r.Frames.RawRowView(t) {
-			inRange := math.Abs(x) <= maxValue // This is false for NaN.
-			if !inRange {
+			if math.Abs(x) > maxValue {
 				const format = "row %d, column %d, counting from 0, is %v, and must be within ±%g"
 				return r.invalid(format, t, column, x, maxValue)
 			}

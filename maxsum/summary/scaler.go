@@ -2,15 +2,23 @@ package summary
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// minDeviation is the standard deviation up to which a column counts as constant.
-const minDeviation = 1 / maxValue
+const (
+	// minDeviation is the standard deviation up to which a column counts as constant.
+	minDeviation = 1 / maxValue
+	// Standard scores are clipped to ±maxScore, so that rounding in one wild value's
+	// square does not wipe out the other features.
+	maxScore = 1e6
+	// A score beyond ±maxTameScore is wild, and must not spoil a sum over many frames.
+	maxTameScore = 30
+)
 
 // A scaler turns a recording's frames into those that a model works on. It picks
 // out the model's columns, standardises them, and may project them onto their
@@ -30,8 +38,9 @@ type scaler struct {
 }
 
 // fitScaler fits a scaler to the training recordings. It keeps only the columns
-// that vary, so a constant column has no effect on a model.
-func fitScaler(ctx context.Context, recordings []Recording) (*scaler, error) {
+// that vary, so a constant column has no effect on a model. If robust is true, a few
+// wild values have little effect on it either.
+func fitScaler(ctx context.Context, recordings []Recording, robust bool) (*scaler, error) {
 	// The recording with the most named features decides what the columns are.
 	reference := recordings[0]
 	for _, r := range recordings {
@@ -45,7 +54,13 @@ func fitScaler(ctx context.Context, recordings []Recording) (*scaler, error) {
 	_, width := reference.Frames.Dims()
 	s := &scaler{width: width, names: slices.Clone(reference.Features)}
 
-	means, deviations, err := s.measureColumns(ctx, recordings)
+	ranges := slices.Repeat([]valueRange{anyValue}, width)
+	if robust {
+		if err := s.narrowRanges(ctx, recordings, ranges); err != nil {
+			return nil, err
+		}
+	}
+	means, deviations, err := s.measureColumns(ctx, recordings, ranges)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +75,7 @@ func fitScaler(ctx context.Context, recordings []Recording) (*scaler, error) {
 	}
 
 	if len(s.kept) > maxUnreducedFeatures {
-		s.axes, err = s.findAxes(ctx, recordings)
+		s.axes, err = s.findAxes(ctx, recordings, robust)
 		if err != nil {
 			return nil, err
 		}
@@ -73,45 +88,6 @@ func (s *scaler) keep(column int, mean, deviation float64) {
 	s.kept = append(s.kept, int32(column))
 	s.means = append(s.means, mean)
 	s.deviations = append(s.deviations, deviation)
-}
-
-// measureColumns returns the mean and standard deviation of every training column.
-// It uses Welford's running sums, which give exactly 0 for a constant column.
-func (s *scaler) measureColumns(ctx context.Context, recordings []Recording) (means, deviations []float64, err error) {
-	allColumns := make([]int32, s.width)
-	for column := range allColumns {
-		allColumns[column] = int32(column)
-	}
-
-	means = make([]float64, s.width)
-	sumsOfSquares := make([]float64, s.width)
-	count := 0.0
-	for _, r := range recordings {
-		positions, err := s.locate(ctx, r, allColumns)
-		if err != nil {
-			return nil, nil, err
-		}
-		rows, _ := r.Frames.Dims()
-		for t := range rows {
-			if err := ctx.Err(); err != nil {
-				return nil, nil, err
-			}
-			count++
-			row := r.Frames.RawRowView(t)
-			for column, position := range positions {
-				x := row[position]
-				fromOldMean := x - means[column]
-				means[column] += fromOldMean / count
-				sumsOfSquares[column] += fromOldMean * (x - means[column])
-			}
-		}
-	}
-
-	deviations = make([]float64, s.width)
-	for column, sum := range sumsOfSquares {
-		deviations[column] = math.Sqrt(sum / count)
-	}
-	return means, deviations, nil
 }
 
 // locate checks r, and returns the position in r of each of the given training
@@ -161,8 +137,8 @@ func (s *scaler) dims() int {
 	return len(s.kept)
 }
 
-// apply checks r, and returns its scaled frames, one after another.
-func (s *scaler) apply(ctx context.Context, r Recording) ([]float64, error) {
+// apply checks r, and returns its scaled frames.
+func (s *scaler) apply(ctx context.Context, r Recording) (*mat.Dense, error) {
 	positions, err := s.locate(ctx, r, s.kept)
 	if err != nil {
 		return nil, err
@@ -183,18 +159,15 @@ func (s *scaler) apply(ctx context.Context, r Recording) ([]float64, error) {
 		}
 		frames = append(frames, s.project(block)...)
 	}
-	return frames, nil
+	return mat.NewDense(rows, s.dims(), frames), nil
 }
 
 // appendStandardised appends the standard score of each kept column to dst. The
 // kept columns are at the given positions in row.
 func (s *scaler) appendStandardised(dst, row []float64, positions []int) []float64 {
-	// Scores are clipped, so that rounding in one wild value's square does not wipe
-	// out the other features.
-	const maxScore = 1e6
 	for n, position := range positions {
 		score := (row[position] - s.means[n]) / s.deviations[n]
-		dst = append(dst, max(-maxScore, min(maxScore, score)))
+		dst = append(dst, clip(score, maxScore))
 	}
 	return dst
 }

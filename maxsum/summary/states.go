@@ -2,174 +2,123 @@ package summary
 
 import (
 	"context"
-	"maps"
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/trellis/trellis/hmm"
+	"github.com/trellis/trellis/internal/kernels"
+	"github.com/trellis/trellis/maxsum"
 )
 
-// fittingStates names the stage in which the states are made.
-const fittingStates = "fitting states"
-
-// minStayWithoutLabels is the least probability of staying in a state, when there
-// are no labels. Each state is then a step of its own, so two states that took
-// turns from frame to frame would make a summary as long as the recording.
-const minStayWithoutLabels = 0.9
-
-// A stateSet is the states that a summary chooses from: a hidden Markov model,
-// with a name for each of its states.
+// A stateSet is the states that a summary chooses from.
 type stateSet struct {
-	hmm   *gaussianHMM
 	names []string
-	// logLikelihood is that of the training set. Only the HMM method sets it, and
-	// it is not saved.
-	logLikelihood float64
+	// initial and transition are as in [maxsum.Problem].
+	initial    []float64
+	transition *mat.Dense
+
+	// emission has the density of each class of frame. Each state has one class, unless order is set.
+	emission hmm.Emission
+	// order, if not nil, is the order in which the steps come. Its nodes say which state each class belongs to.
+	order *graph
+}
+
+// newStateSet returns the states of a hidden Markov model.
+func newStateSet(model *hmm.Model, names []string) *stateSet {
+	return &stateSet{names: names, initial: model.Initial, transition: model.Transition, emission: model.Emission}
 }
 
 func (s *stateSet) count() int { return len(s.names) }
 
-// dissimilarities returns −log density, with a row for each frame and a column for
-// each state.
-func (s *stateSet) dissimilarities(ctx context.Context, frames []float64) (*mat.Dense, error) {
-	d := new(mat.Dense)
-	if err := s.hmm.emissions.logDensities(ctx, d, frames); err != nil {
-		return nil, err
-	}
-	d.Scale(-1, d)
-	return d, nil
-}
-
-// fitStates makes about opts.ModelStates states, by opts.Method. Both methods start
-// with a state for each k-means cluster. HMM goes on from there with Baum-Welch.
-func fitStates(ctx context.Context, training trainingSet, opts Options) (*stateSet, error) {
-	names, paths, err := clusterIntoStates(ctx, training, opts)
+// classCosts returns −log density, with a row for each frame and a column for each class.
+func (s *stateSet) classCosts(ctx context.Context, frames *mat.Dense) (*mat.Dense, error) {
+	const chunkRows = 512
+	evaluator, err := s.emission.Prepare()
 	if err != nil {
 		return nil, err
 	}
 
-	hmm := newGaussianHMM(len(names), training.dims)
-	if !training.labelled() {
-		hmm.minStay = minStayWithoutLabels
-	}
-	if err := hmm.fitToPaths(ctx, training.sequences(), paths); err != nil {
-		return nil, err
-	}
-	if opts.Method == Clusters {
-		return &stateSet{hmm: hmm, names: names}, nil
-	}
-
-	logLikelihood, err := hmm.baumWelch(ctx, training.sequences(), opts.Threads)
-	if err != nil {
-		return nil, err
-	}
-	names, err = nameStates(ctx, hmm.emissions, training)
-	if err != nil {
-		return nil, err
-	}
-	return &stateSet{hmm: hmm, names: names, logLikelihood: logLikelihood}, nil
-}
-
-// clusterIntoStates runs k-means on each group of frames, and makes each cluster a
-// state. The groups share opts.ModelStates evenly. It returns the name of each
-// state's group, and for each recording a path: the state of each of its frames.
-func clusterIntoStates(
-	ctx context.Context, training trainingSet, opts Options,
-) (names []string, paths [][]int, err error) {
-	groups, err := groupFrames(ctx, training, opts.Method)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(groups) > maxModelStates {
-		return nil, nil, invalid("labels: there are %d, and the limit is %d", len(groups), maxModelStates)
-	}
-
-	rng := rand.New(rand.NewPCG(opts.Seed, 0))
-	statesPerGroup := max(1, opts.ModelStates/len(groups))
-	statesOfFrames := map[string][]int{}
-	for _, group := range slices.Sorted(maps.Keys(groups)) {
-		assignment, clusters, err := kMeans(ctx, groups[group], training.dims, statesPerGroup, rng)
-		if err != nil {
-			return nil, nil, err
-		}
-		firstState := len(names)
-		for t := range assignment {
-			assignment[t] += firstState
-		}
-		statesOfFrames[group] = assignment
-		names = append(names, slices.Repeat([]string{group}, clusters)...)
-	}
-
-	// A group has its frames in the order of the recordings, so each frame's state
-	// is the first of its group's that has not been taken yet.
-	for _, r := range training.recordings {
-		path := make([]int, len(r.frames)/training.dims)
-		for t := range path {
-			group := groupOf(r, t, opts.Method)
-			remaining := statesOfFrames[group]
-			path[t] = remaining[0]
-			statesOfFrames[group] = remaining[1:]
-		}
-		paths = append(paths, path)
-	}
-	return names, paths, nil
-}
-
-// groupFrames returns the frames of each group, one after another.
-func groupFrames(ctx context.Context, training trainingSet, method Method) (map[string][]float64, error) {
-	groups := map[string][]float64{}
-	for _, r := range training.recordings {
-		for t := range len(r.frames) / training.dims {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			group := groupOf(r, t, method)
-			groups[group] = append(groups[group], rowOf(r.frames, t, training.dims)...)
-		}
-	}
-	return groups, nil
-}
-
-// groupOf names the group in which frame t is clustered. Clusters has a group for
-// each label, and HMM has a single group.
-func groupOf(r scaledRecording, t int, method Method) string {
-	if method == HMM {
-		return ""
-	}
-	return r.labels[t]
-}
-
-// fitStatesByBIC tries ever more states, and returns the set with the best Bayesian
-// information criterion. Without labels the number matters, because each spare
-// state splits a step in two.
-func fitStatesByBIC(ctx context.Context, training trainingSet, opts Options) (*stateSet, error) {
-	const patience = 2 // The search ends after so many sizes in a row that are no better.
-	sizes := []int{1, 2, 3, 4, 5, 6, 7, 8, 10, 12}
-
-	var best *stateSet
-	var bestScore float64
-	triesSinceBest := 0
-	for n, size := range sizes {
-		opts.report(fittingStates, n, len(sizes))
-		opts.ModelStates = size
-		states, err := fitStates(ctx, training, opts)
-		if err != nil {
+	rows, dims := frames.Dims()
+	classes, _ := s.emission.Dims()
+	costs := mat.NewDense(rows, classes, nil)
+	for lo := 0; lo < rows; lo += chunkRows {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		hi := min(rows, lo+chunkRows)
+		chunk := costs.Slice(lo, hi, 0, classes).(*mat.Dense)
+		evaluator.LogDensities(chunk, frames.Slice(lo, hi, 0, dims).(*mat.Dense))
+		chunk.Scale(-1, chunk)
+	}
+	return costs, nil
+}
 
-		// The score is −BIC/2, so higher is better.
-		penalty := float64(states.hmm.parameterCount()) * math.Log(float64(training.frameCount())) / 2
-		score := states.logLikelihood - penalty
-		triesSinceBest++
-		if best == nil || score > bestScore {
-			best = states
-			bestScore = score
-			triesSinceBest = 0
-		}
-		if triesSinceBest == patience {
-			break
+// stateCosts turns the costs of the classes into dissimilarities. A state's is that of its cheapest class.
+func (s *stateSet) stateCosts(classCosts *mat.Dense) *mat.Dense {
+	if s.order == nil {
+		return classCosts
+	}
+	stateOf := map[int]int{}
+	for _, n := range s.order.nodes {
+		stateOf[n.class] = n.state
+	}
+
+	costs := mat.NewDense(rowCount(classCosts), s.count(), nil)
+	kernels.Fill(costs.RawMatrix().Data, math.Inf(1))
+	for class, state := range stateOf {
+		for t := range rowCount(costs) {
+			row := costs.RawRowView(t)
+			row[state] = min(row[state], classCosts.At(t, class))
 		}
 	}
-	return best, nil
+	return costs
+}
+
+// dissimilarities returns −log density, with a row for each frame and a column for each state.
+func (s *stateSet) dissimilarities(ctx context.Context, frames *mat.Dense) (*mat.Dense, error) {
+	costs, err := s.classCosts(ctx, frames)
+	if err != nil {
+		return nil, err
+	}
+	return s.stateCosts(costs), nil
+}
+
+// problem returns the problem of selecting among the states, for a recording with
+// the given dissimilarities.
+func (s *stateSet) problem(dissimilarity *mat.Dense, w weights) maxsum.Problem {
+	return maxsum.Problem{
+		Dissimilarity: dissimilarity,
+		Initial:       s.initial,
+		Transition:    s.transition,
+		Beta:          w.beta,
+		Lambda:        w.lambda,
+	}
+}
+
+// labels turns a state for each frame into a label for each: the state's name.
+func (s *stateSet) labels(assignment []int) []string {
+	labels := make([]string, len(assignment))
+	for t, state := range assignment {
+		labels[t] = s.names[state]
+	}
+	return labels
+}
+
+// steps turns a state for each frame into steps.
+func (s *stateSet) steps(assignment []int) []Step { return Steps(s.labels(assignment)) }
+
+// frameAccuracy returns the share of the frames of true steps whose state has their label as its name.
+func (s *stateSet) frameAccuracy(assignment []int, labels []string) float64 {
+	right, all := 0, 0
+	for t, label := range labels {
+		if label == background {
+			continue
+		}
+		all++
+		if t < len(assignment) && assignment[t] < s.count() && s.names[assignment[t]] == label {
+			right++
+		}
+	}
+	return float64(right) / float64(max(1, all))
 }

@@ -36,3 +36,22 @@ func Labels(steps []Step) []string {
 func stepLabels(frameLabels []string) []string {
 	return Labels(Steps(frameLabels))
 }
+
+// A span is the frames from start up to, but not including, end.
+type span struct {
+	start, end int
+}
+
+func (s span) length() int { return s.end - s.start }
+
+// runsOf returns a span for each run of equal values.
+func runsOf[T comparable](values []T) []span {
+	var runs []span
+	for t, value := range values {
+		if t == 0 || value != values[t-1] {
+			runs = append(runs, span{start: t})
+		}
+		runs[len(runs)-1].end = t + 1
+	}
+	return runs
+}

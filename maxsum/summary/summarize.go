@@ -14,7 +14,12 @@ import (
 // A Summary is one recording's steps, and the selection that they come from.
 type Summary struct {
 	Steps []Step
-	// Selection numbers the states as [Model.States] does.
+	// Selection numbers the states as [Model.States] does, and Steps follows from its
+	// Assignment.
+	//
+	// The paper's problem knows neither a learnt order, nor Options.Steps or MinLength.
+	// With any of those, Assignment is the best path that heeds them through the states
+	// that the problem chose. The cost, the bound and the proof are still the problem's.
 	Selection maxsum.Result
 	// Beta and Lambda are the weights that were used.
 	Beta, Lambda float64
@@ -22,16 +27,25 @@ type Summary struct {
 
 // Summarize returns a summary of each recording. It reads no labels. On each
 // recording, the exact search may do the work of about a thousand iterations.
+//
+// If the states cannot give a recording the steps or the length that the options ask
+// for, the error wraps [maxsum.ErrInfeasible].
 func (m *Model) Summarize(ctx context.Context, recordings []Recording, opts Options) ([]Summary, error) {
 	const iterations = 1000
 	summaries := make([]Summary, len(recordings))
-	err := m.eachProblem(ctx, "summarising", recordings, opts, func(k int, p maxsum.Problem) error {
+	err := m.eachProblem(ctx, "summarising", recordings, opts, func(k int, p problem) error {
+		if err := p.limits.checkRoom(rowCount(p.Dissimilarity)); err != nil {
+			return err
+		}
 		solverOptions := maxsum.Options{Solver: opts.Solver}
 		if opts.Solver == maxsum.Exact {
-			solverOptions = exactSearchOptions(p, iterations)
+			solverOptions = exactSearchOptions(p.Problem, iterations)
 		}
-		selection, err := maxsum.Solve(ctx, p, solverOptions)
+		selection, err := maxsum.Solve(ctx, p.Problem, solverOptions)
 		if err != nil {
+			return err
+		}
+		if err := m.states.refine(ctx, p, &selection); err != nil {
 			return err
 		}
 
@@ -49,11 +63,17 @@ func (m *Model) Summarize(ctx context.Context, recordings []Recording, opts Opti
 	return summaries, nil
 }
 
-// eachProblem builds the selection problem of each recording, and calls use with
-// the recording's index and its problem. The calls run in parallel, as one stage.
+// A problem is one recording's selection problem, and what that leaves out.
+type problem struct {
+	maxsum.Problem
+	classCosts *mat.Dense
+	limits     limits
+}
+
+// eachProblem builds the problem of each recording, and calls use with the
+// recording's index and its problem. The calls run in parallel, as one stage.
 func (m *Model) eachProblem(
-	ctx context.Context, stage string, recordings []Recording, opts Options,
-	use func(k int, p maxsum.Problem) error,
+	ctx context.Context, stage string, recordings []Recording, opts Options, use func(k int, p problem) error,
 ) error {
 	if m.empty() {
 		return errNoModel
@@ -61,18 +81,21 @@ func (m *Model) eachProblem(
 	if err := opts.check(); err != nil {
 		return err
 	}
+	w := m.weights
+	if opts.MaxStates != 0 || opts.Steps != 0 {
+		w.lambda = 0 // The limit takes the place of λ.
+	}
 
 	return opts.runStage(ctx, stage, len(recordings), func(k int) error {
-		frames, err := m.scaler.apply(ctx, recordings[k])
+		costs, err := m.classCosts(ctx, recordings[k])
 		if err != nil {
 			return err
 		}
-		dissimilarity, err := m.states.dissimilarities(ctx, frames)
-		if err != nil {
-			return err
+		p := problem{
+			Problem:    m.states.problem(m.states.stateCosts(costs), w.overriddenBy(opts)),
+			classCosts: costs,
+			limits:     opts.limitsFor(rowCount(costs)),
 		}
-
-		p := m.states.problem(dissimilarity, m.weights.overriddenBy(opts))
 		p.MaxStates = min(opts.MaxStates, m.states.count())
 		if err := use(k, p); err != nil {
 			return fmt.Errorf("recording %s: %w", textio.Quote(recordings[k].Name), err)
@@ -81,25 +104,17 @@ func (m *Model) eachProblem(
 	})
 }
 
-// problem returns the problem of selecting among the states, for a recording with
-// the given dissimilarities.
-func (s *stateSet) problem(dissimilarity *mat.Dense, w weights) maxsum.Problem {
-	return maxsum.Problem{
-		Dissimilarity: dissimilarity,
-		Initial:       s.hmm.initial,
-		Transition:    s.hmm.transition,
-		Beta:          w.beta,
-		Lambda:        w.lambda,
+// classCosts checks a recording, and returns the cost of each class at each of its frames.
+func (m *Model) classCosts(ctx context.Context, r Recording) (*mat.Dense, error) {
+	frames, err := m.scaler.apply(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-}
-
-// steps turns a state for each frame into steps, labelled with the states' names.
-func (s *stateSet) steps(assignment []int) []Step {
-	labels := make([]string, len(assignment))
-	for t, state := range assignment {
-		labels[t] = s.names[state]
+	frames, err = m.view.apply(ctx, frames)
+	if err != nil {
+		return nil, err
 	}
-	return Steps(labels)
+	return m.states.classCosts(ctx, frames)
 }
 
 // exactSearchOptions lets the exact search do the work of about so many iterations

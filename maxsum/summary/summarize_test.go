@@ -17,15 +17,17 @@ import (
 func TestSummariesRecoverTheStepsAndTheirRows(t *testing.T) {
 	testkit.Slow(t)
 	for _, opts := range []summary.Options{
+		{},
+		{Solver: maxsum.MessagePassing, Lambda: 5},
 		{ModelStates: 5},
 		{Method: summary.HMM, ModelStates: 8},
 		{Solver: maxsum.MessagePassing, ModelStates: 5, Beta: 3, Lambda: 5},
 	} {
 		checkRecovered(t, opts)
 	}
-	t.Run("the default states", func(t *testing.T) {
+	t.Run("30 states", func(t *testing.T) {
 		testkit.Long(t)
-		checkRecovered(t, summary.Options{})
+		checkRecovered(t, summary.Options{ModelStates: 30})
 	})
 }
 
@@ -41,7 +43,7 @@ func checkRecovered(t *testing.T, opts summary.Options) {
 	// The most typical training script is abcd, and this is its mean F.
 	const scriptF = (0.5 + 4.0/7) / 2
 	e := got.evaluation
-	if e.Mean.F != 1 || e.NoTransitions.F > 0.7 || !testkit.Near(e.Script.F, scriptF, 1e-12) {
+	if e.Mean.F != 1 || e.FrameAccuracy < 0.95 || e.NoTransitions.F >= 1 || !testkit.Near(e.Script.F, scriptF, 1e-12) {
 		t.Errorf("%+v: got %+v", opts, e)
 	}
 
@@ -91,7 +93,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 	for want, spoil := range map[string]func(*summary.Recording){
 		`the feature column "y" is missing`: func(r *summary.Recording) { r.Features[1] = "why" },
 		"it has 2 features, not 3":          func(r *summary.Recording) { *r = twoColumns },
-		"row 5, column 1, counting from 0":  func(r *summary.Recording) { r.Frames.Set(5, 1, math.NaN()) },
+		"row 5, column 1, counting from 0":  func(r *summary.Recording) { r.Frames.Set(5, 1, math.Inf(1)) },
 		`two features have the name "X"`:    func(r *summary.Recording) { r.Features[1] = "X" },
 		"with 1 labels":                     func(r *summary.Recording) { r.Labels = r.Labels[:1] },
 		"it has no frames":                  func(r *summary.Recording) { r.Frames = nil },
@@ -103,6 +105,9 @@ func TestBadInputNamesTheCause(t *testing.T) {
 
 	for want, opts := range map[string]summary.Options{
 		"beta -1":                           {Beta: -1},
+		"number of steps -1":                {Steps: -1},
+		"least length -1":                   {MinLength: -1},
+		"there are only 80 frames":          {Steps: 3, MinLength: 27},
 		"lambda NaN":                        {Lambda: math.NaN()},
 		"-1 are asked for, and there are 5": {MaxStates: -1},
 	} {

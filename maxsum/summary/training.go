@@ -3,65 +3,68 @@ package summary
 import (
 	"context"
 	"slices"
+
+	"gonum.org/v1/gonum/mat"
 )
 
 // A trainingSet is the recordings that a model is fitted to, after scaling.
-type trainingSet struct {
-	recordings []scaledRecording
-	dims       int // This is the number of values in a frame.
-}
+type trainingSet []scaledRecording
 
-// A scaledRecording is a recording whose frames have been through a scaler.
+// A scaledRecording is a recording whose frames have been through a scaler, and perhaps a view.
 type scaledRecording struct {
 	name   string
-	frames []float64 // The frames follow one another.
-	labels []string  // This is nil unless some label is not background.
+	frames *mat.Dense
+	labels []string // This is nil unless some label is not background.
 }
 
 func (r scaledRecording) labelled() bool { return r.labels != nil }
 
-// newTrainingSet scales the recordings that the method can use: all of them for
-// HMM, and the labelled ones for Clusters.
-func newTrainingSet(ctx context.Context, recordings []Recording, s *scaler, method Method) (trainingSet, error) {
-	set := trainingSet{dims: s.dims()}
+// newTrainingSet scales the recordings.
+func newTrainingSet(ctx context.Context, recordings []Recording, s *scaler) (trainingSet, error) {
+	var set trainingSet
 	for _, r := range recordings {
-		var labels []string
-		if r.labelled() {
-			labels = r.Labels
-		} else if method == Clusters {
-			continue
-		}
-
 		frames, err := s.apply(ctx, r)
 		if err != nil {
-			return trainingSet{}, err
+			return nil, err
 		}
-		set.recordings = append(set.recordings, scaledRecording{name: r.Name, frames: frames, labels: labels})
+		scaled := scaledRecording{name: r.Name, frames: frames}
+		if r.labelled() {
+			scaled.labels = r.Labels
+		}
+		set = append(set, scaled)
 	}
 	return set, nil
 }
 
-// labelled reports whether any recording has labels.
-func (s trainingSet) labelled() bool {
-	return slices.ContainsFunc(s.recordings, scaledRecording.labelled)
-}
-
-// labelledIndices returns the indices of the recordings that have labels, in order.
-func (s trainingSet) labelledIndices() []int {
-	var indices []int
-	for k, r := range s.recordings {
-		if r.labelled() {
-			indices = append(indices, k)
+// through returns the set as a view sees it.
+func (s trainingSet) through(ctx context.Context, v view) (trainingSet, error) {
+	seen := slices.Clone(s)
+	for k, r := range s {
+		var err error
+		seen[k].frames, err = v.apply(ctx, r.frames)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return indices
+	return seen, nil
+}
+
+// dims returns the number of values in a frame.
+func (s trainingSet) dims() int { return columnCount(s[0].frames) }
+
+// labelled reports whether any recording has labels.
+func (s trainingSet) labelled() bool { return slices.ContainsFunc(s, scaledRecording.labelled) }
+
+// onlyLabelled returns the recordings that have labels.
+func (s trainingSet) onlyLabelled() trainingSet {
+	return slices.DeleteFunc(slices.Clone(s), func(r scaledRecording) bool { return !r.labelled() })
 }
 
 // truths returns the true steps of each recording that has labels.
 func (s trainingSet) truths() [][]string {
 	var truths [][]string
-	for _, k := range s.labelledIndices() {
-		truths = append(truths, stepLabels(s.recordings[k].labels))
+	for _, r := range s.onlyLabelled() {
+		truths = append(truths, stepLabels(r.labels))
 	}
 	return truths
 }
@@ -69,28 +72,40 @@ func (s trainingSet) truths() [][]string {
 // frameCount returns the number of frames in all the recordings.
 func (s trainingSet) frameCount() int {
 	count := 0
-	for _, r := range s.recordings {
-		count += len(r.frames) / s.dims
+	for _, r := range s {
+		count += rowCount(r.frames)
 	}
 	return count
 }
 
 // sequences returns the frames of each recording.
-func (s trainingSet) sequences() [][]float64 {
-	sequences := make([][]float64, len(s.recordings))
-	for k, r := range s.recordings {
+func (s trainingSet) sequences() []*mat.Dense {
+	sequences := make([]*mat.Dense, len(s))
+	for k, r := range s {
 		sequences[k] = r.frames
 	}
 	return sequences
 }
 
-// without returns the set, less the recordings whose indices are in excluded.
-func (s trainingSet) without(excluded map[int]bool) trainingSet {
-	rest := trainingSet{dims: s.dims}
-	for k, r := range s.recordings {
-		if !excluded[k] {
-			rest.recordings = append(rest.recordings, r)
+// folds returns the number of folds for cross-validation: one for each labelled recording, up to five.
+func (s trainingSet) folds() int {
+	const maxFolds = 5
+	return min(maxFolds, len(s.onlyLabelled()))
+}
+
+// split deals the labelled recordings into the folds, in turn. It returns those of one fold, and all other recordings.
+func (s trainingSet) split(fold int) (heldOut, rest trainingSet) {
+	folds := s.folds()
+	labelled := 0
+	for _, r := range s {
+		if r.labelled() && labelled%folds == fold {
+			heldOut = append(heldOut, r)
+		} else {
+			rest = append(rest, r)
+		}
+		if r.labelled() {
+			labelled++
 		}
 	}
-	return rest
+	return heldOut, rest
 }

@@ -14,9 +14,6 @@ type weights struct {
 
 // overriddenBy returns w, with each weight replaced if the options set it.
 func (w weights) overriddenBy(opts Options) weights {
-	if opts.MaxStates != 0 {
-		w.lambda = 0 // The limit takes the place of λ.
-	}
 	return weights{
 		beta:   optionOr(opts.Beta, w.beta),
 		lambda: optionOr(opts.Lambda, w.lambda),
@@ -35,10 +32,10 @@ func optionOr(option, fallback float64) float64 {
 }
 
 // ruleOfThumb returns weights that follow the scale of the dissimilarities, and
-// need no labels. [Fit] states the rule.
+// need no labels. [Method] states the rule.
 func ruleOfThumb(ctx context.Context, states *stateSet, training trainingSet) (weights, error) {
 	gain := 0.0
-	for _, r := range training.recordings {
+	for _, r := range training {
 		dissimilarity, err := states.dissimilarities(ctx, r.frames)
 		if err != nil {
 			return weights{}, err
@@ -50,6 +47,6 @@ func ruleOfThumb(ctx context.Context, states *stateSet, training trainingSet) (w
 	beta := cmp.Or(gainPerFrame/2, 1)
 
 	// In short recordings, ten times β could be more than any state is worth.
-	gainPerState := gain / float64(len(training.recordings)*states.count())
+	gainPerState := gain / float64(len(training)*states.count())
 	return weights{beta: beta, lambda: min(10*beta, gainPerState/4)}, nil
 }

@@ -31,8 +31,8 @@ var Kinds = []Kind{
 	{Name: "poisson", Family: hmm.Poissons, Components: 1},
 }
 
-// Model returns a random model whose states last about ten rows. A categorical one has a single column, and five symbols
-// for each of the columns that are asked for.
+// Model returns a random model whose states last about ten rows. A categorical one has a single column, and five
+// symbols for each of the columns that are asked for.
 func (k Kind) Model(seed uint64, states, columns int) *hmm.Model {
 	const stay = 0.9
 	rng := rand.New(rand.NewPCG(seed, 0))

@@ -1,6 +1,10 @@
-"""Runs hmmlearn's models. Go calls load with a model in the JSON of package hmm, and then answers, fit or seconds."""
+"""Runs hmmlearn's models. Go calls load with a model in the JSON of package hmm, and then the other functions."""
 
+import contextlib
+import json
+import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -103,6 +107,13 @@ def fit(iterations: int) -> Json:
         "transition": model.transmat_.tolist(),
         "emission": emission_json(model),
     }
+
+
+def export(lines: str) -> Any:
+    """Runs the manual's lines on the loaded model, and returns what they write."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        exec(lines, {"model": build(1)})
+        return json.loads(Path("hmm.json").read_text())
 
 
 def seconds(iterations: int) -> float:

@@ -63,23 +63,27 @@ func TestWorkThatIsStoppedAnywhereGivesTheContextsError(t *testing.T) {
 	testkit.Slow(t)
 	for _, labelled := range []bool{true, false} {
 		recordings := workload{recordings: 3, steps: 4, labelled: labelled}.generate()
+		checkStopsAnywhere(t, recordings, summary.Options{ModelStates: 5, Threads: 1})
+		checkStopsAnywhere(t, recordings, summary.Options{Steps: 2, Threads: 1})
+	}
+}
 
-		// The context ends after more and more checks, until the work finishes first.
-		stopped := 0
-		for checks := 0; ; checks += 1 + checks/8 {
-			ctx := testkit.EndsAfter(t, checks)
-			err := runAllStages(ctx, recordings, summary.Options{ModelStates: 5, Threads: 1})
-			if err == nil && !testkit.HasEnded(ctx) {
-				break
-			}
-			if !errors.Is(err, context.Canceled) {
-				t.Fatalf("after %d checks of the context: got %v", checks, err)
-			}
-			stopped++
+// checkStopsAnywhere ends the context after more and more checks, until the work finishes first.
+func checkStopsAnywhere(t *testing.T, recordings []summary.Recording, opts summary.Options) {
+	stopped := 0
+	for checks := 0; ; checks += 1 + checks/8 {
+		ctx := testkit.EndsAfter(t, checks)
+		err := runAllStages(ctx, recordings, opts)
+		if err == nil && !testkit.HasEnded(ctx) {
+			break
 		}
-		if stopped < 50 {
-			t.Errorf("the work could be stopped at only %d of the places tried", stopped)
+		if !errors.Is(err, context.Canceled) {
+			t.Fatalf("after %d checks of the context: got %v", checks, err)
 		}
+		stopped++
+	}
+	if stopped < 50 {
+		t.Errorf("the work could be stopped at only %d of the places tried", stopped)
 	}
 }
 

@@ -23,9 +23,9 @@ var layers = [][]string{
 	{"internal/moves"},
 	{"internal/lattice"},
 	{"chain"},
-	{"maxsum", "crf"},
+	{"hmm", "maxsum", "crf"},
 	{"maxsum/summary"},
-	{"maxsum/input", "crf/corpus"},
+	{"maxsum/input", "maxsum/frames", "crf/corpus"},
 	{"cmd"},
 }
 
@@ -110,6 +110,8 @@ func TestTheLibrariesImportLittle(t *testing.T) {
 	allowed := map[string][]string{
 		module:           numeric,
 		"chain":          numeric,
+		"hmm":            numeric,
+		"maxsum/frames":  append(slices.Clone(numeric), "golang.org/x/image"),
 		"maxsum":         numeric,
 		"maxsum/summary": withText,
 		"maxsum/input":   withText,

@@ -12,7 +12,8 @@
 //
 // # Where things are
 //
-// The entry points are in problem.go, options.go, solve.go and keyframes.go.
+// The entry points are in problem.go, options.go, solve.go and keyframes.go, which
+// keyframecount.go helps.
 //
 // Both solvers are built on these files:
 //   - scores.go turns a problem into tables of scores.
@@ -35,4 +36,6 @@
 //   - local.go improves answers by local search.
 //   - warmstart.go starts a search that has a limit on states, with the help of
 //     greedy.go and medians.go.
+//
+// A problem that has anchors needs no search, and anchored.go solves it.
 package maxsum

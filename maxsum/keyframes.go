@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -39,6 +40,9 @@ type KeyFrameOptions struct {
 	// MaxCandidates is the most frames to choose from. If there are more, the candidates are spaced evenly among
 	// them. The default is 100. For a sequence of over 100,000 frames it is lower, but never below 10.
 	MaxCandidates int
+	// Contiguous makes each key frame stand for one stretch of time, which it lies in. Without it, a key frame stands
+	// for all the frames that are like it, so a film's closing credits may stand for its opening.
+	Contiguous bool
 }
 
 // Candidates returns the number of states that [KeyFrames] gives a sequence of so many frames. With that number,
@@ -59,7 +63,8 @@ func (o KeyFrameOptions) Candidates(frames int) int {
 //
 //   - The transitions favour moving forward in time. Staying has the probability 1, moving to any later frame 0.5,
 //     and moving to any earlier frame 0.05.
-//   - MaxStates is the number of clear clusters among the points if there are up to twelve, and otherwise six.
+//   - MaxStates is the number of clear clusters among the points if there are up to twelve, and otherwise six. With
+//     Contiguous, a cluster counts each time that it comes back, up to twelve in all.
 //   - Beta is how much nearer the average frame is to so many key frames than to a single one. The answer therefore
 //     doesn't depend on the units of the points.
 //   - Lambda is 0. To pay for each key frame in place of limiting their number, see [KeyFrameLambda].
@@ -90,7 +95,7 @@ func KeyFramesContext(
 	if err != nil {
 		return Problem{}, nil, err
 	}
-	count, gain, err := countKeyFrames(ctx, distances)
+	chosen, gain, err := chooseGreedily(ctx, distances)
 	if err != nil {
 		return Problem{}, nil, err
 	}
@@ -99,7 +104,14 @@ func KeyFramesContext(
 		Dissimilarity: distances,
 		Transition:    forwardInTime(len(candidates)),
 		Beta:          gain / float64(frames),
-		MaxStates:     count,
+		MaxStates:     len(chosen),
+	}
+	if opts.Contiguous {
+		p.Anchors = slices.Clone(candidates)
+		p.MaxStates, err = countStretches(ctx, p, chosen)
+		if err != nil {
+			return Problem{}, nil, err
+		}
 	}
 	return p, candidates, nil
 }
@@ -235,38 +247,4 @@ func forwardInTime(states int) *mat.Dense {
 		kernels.Fill(row[i+1:], forward)
 	}
 	return transition
-}
-
-// countKeyFrames returns the default number of key frames, and how much so many lower the sum of the distances from
-// what it is with one.
-//
-// It adds candidates greedily. If the points form k clear clusters, the kth candidate gains far more than the next one
-// does. The count is the largest k for which that holds.
-func countKeyFrames(ctx context.Context, distances *mat.Dense) (count int, gain float64, err error) {
-	const (
-		most      = 12 // The most clusters to look for.
-		usual     = 6  // The count where no clusters are clear.
-		steepFall = 5  // The last cluster must gain this many times as much as one more key frame.
-	)
-	frames, candidates := distances.Dims()
-
-	// costWith[k] is the sum of the distances to the nearest of k key frames, for k from 1.
-	var costWith [most + 2]float64
-	choice := newGreedy(frames, candidates, distances.RawRowView)
-	for k := 1; k < len(costWith); k++ {
-		if err := ctx.Err(); err != nil {
-			return 0, 0, err
-		}
-		_, costWith[k] = choice.add()
-	}
-
-	count = min(usual, candidates)
-	for k := 2; k <= min(most, candidates-1); k++ {
-		thisGain := costWith[k-1] - costWith[k]
-		nextGain := costWith[k] - costWith[k+1]
-		if thisGain > steepFall*nextGain {
-			count = k
-		}
-	}
-	return count, costWith[1] - costWith[count], nil
 }

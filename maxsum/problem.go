@@ -45,6 +45,11 @@ type Problem struct {
 	Beta float64
 	// MaxStates, if not 0, is the most states that may be used.
 	MaxStates int
+	// Anchors, if not nil, has a step for each state, and they rise. A state that is
+	// used must then cover one unbroken stretch of steps, with its anchor among them.
+	// Only the Exact solver takes such a problem. It always proves its answer, in about
+	// T·M²/6 of work, and has none before it has finished.
+	Anchors []int
 }
 
 // NewProblem returns the problem with the default weights: Beta is 1, and Lambda
@@ -117,7 +122,7 @@ func (p Problem) Check() error {
 	if err := checkDissimilarity(p.Dissimilarity); err != nil {
 		return err
 	}
-	_, states := p.Dissimilarity.Dims()
+	steps, states := p.Dissimilarity.Dims()
 	if err := checkInitial(p.Initial, states); err != nil {
 		return err
 	}
@@ -133,7 +138,7 @@ func (p Problem) Check() error {
 	if p.MaxStates < 0 || p.MaxStates > states {
 		return invalid("number of states: %d are asked for, and there are %d", p.MaxStates, states)
 	}
-	return nil
+	return checkAnchors(p.Anchors, steps, states)
 }
 
 func checkDissimilarity(dissimilarity *mat.Dense) error {

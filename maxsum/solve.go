@@ -49,6 +49,9 @@ func Solve(ctx context.Context, p Problem, opts Options) (Result, error) {
 		return Result{}, err
 	}
 	opts = opts.withDefaults()
+	if p.Anchors != nil {
+		return solveAnchored(ctx, p, opts)
+	}
 
 	shared, err := newWorkspace(ctx, p, opts)
 	if err != nil {
@@ -84,6 +87,9 @@ func checkRequest(p Problem, opts Options) error {
 	}
 	if opts.Solver == MessagePassing && p.MaxStates != 0 {
 		return invalid("solver: only the exact search can keep to a number of states")
+	}
+	if opts.Solver == MessagePassing && p.Anchors != nil {
+		return invalid("solver: only the exact search can keep to anchors")
 	}
 	return opts.CheckSize(p.Dissimilarity.Dims())
 }

@@ -38,6 +38,7 @@ func writeSummarisingFiles(t *testing.T) {
 		files["steps."+name] = strings.ReplaceAll("recording,step\n1,a\n1,b\n", ",", delimiter)
 	}
 	writeFiles(t, files)
+	writeFilm(t)
 
 	opts := summary.Options{ModelStates: 4, Beta: 3, Lambda: 2}
 	model := summarising{train: "other.csv", options: opts}.fit(t)
@@ -150,6 +151,8 @@ func keyFrameEffects() []effect {
 		{line: "select random.csv --json", flag: "--points", check: byDefault},
 		{line: points, flag: "--distance euclidean", versus: "--distance cosine", check: byDefault},
 		{line: points, flag: "--candidates 7", check: choosesKeyFrames(maxsum.KeyFrameOptions{MaxCandidates: 7}, nil)},
+		{line: points, flag: "--contiguous", check: choosesKeyFrames(maxsum.KeyFrameOptions{Contiguous: true}, nil)},
+		{line: "select film", flag: "--sheet out.svg", check: draws("for frames 3-5")},
 		{line: "select noted.csv --points", flag: "--ignore note", check: prints("out of 2, for 2 steps")},
 		{line: "select three.csv --points --json", flag: "--solver messages", check: prints(`"lambda":2,`)},
 		{line: points, flag: "--transpose", check: prints(`"candidates":8,`)},
@@ -232,6 +235,7 @@ func summarizeEffects() []effect {
 	}
 	trained := summarising{train: "other.csv", options: summary.Options{Beta: 1, Lambda: 1}}
 	seeded := summarising{options: summary.Options{Beta: 1, Lambda: 1, Seed: 5}, vote: summary.AlignOptions{Seed: 5}}
+	seeded.options.ModelStates = 30
 
 	effects := []effect{
 		{line: "summarize noisy.csv --model other.model", flag: "--json", check: prints(`{"baselines":{`)},
@@ -241,12 +245,14 @@ func summarizeEffects() []effect {
 		{line: fixed, flag: "--save out", check: fitted(summary.Options{}).isSaved},
 		{line: fixed, flag: "--hmm", check: fitted(summary.Options{Method: summary.HMM}).check},
 		{line: fixed, flag: "--model-states 6", check: fitted(summary.Options{ModelStates: 6}).check},
-		{line: fixed, flag: "--seed 5", check: seeded.check},
+		{line: fixed + " --model-states 30", flag: "--seed 5", check: seeded.check},
 
 		{line: "summarize noisy.csv --json", flag: "--model other.model", check: reused(summary.Options{})},
 		{line: stored, flag: "--beta 0.5", check: reused(summary.Options{Beta: 0.5})},
 		{line: stored, flag: "--lambda 0", check: reused(summary.Options{Lambda: maxsum.Zero})},
 		{line: stored, flag: "--states 2", check: reused(summary.Options{MaxStates: 2})},
+		{line: stored, flag: "--steps 2", check: reused(summary.Options{Steps: 2})},
+		{line: stored, flag: "--min-length 15", check: reused(summary.Options{MinLength: 15})},
 		{line: stored, flag: "--solver messages", check: reused(summary.Options{Solver: maxsum.MessagePassing})},
 
 		{line: stored, flag: "--top 2", check: voted(summary.AlignOptions{Top: 2})},
@@ -304,6 +310,9 @@ func (s summarising) check(t *testing.T, line string) bool {
 			return false
 		}
 		lists = append(lists, summary.Labels(want.Steps))
+		if !slices.Equal(got.Recordings[k].Summary, lists[k]) {
+			return false
+		}
 	}
 	alignment, err := summary.Align(t.Context(), lists, s.vote)
 	if s.paper {

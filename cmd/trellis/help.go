@@ -13,14 +13,15 @@ var longHelp = map[string]string{
 
 	// trellis select.
 	"problem": "A problem in JSON, or a dissimilarity matrix in JSON, CSV or .npy with a row for each step; " +
-		"- for standard input.",
-	"distance": "One of ${enum}; the first by default.",
-	"work":     "The exact search's budget, which repeats exactly; 7e10 by default, 1e10 for key frames, or inf.",
+		"- for standard input. A folder of JPEG or PNG frames gives key frames.",
+	"contiguous": "Make each key frame stand for one stretch of time, which it lies in.",
+	"distance":   "One of ${enum}; the first by default.",
+	"work":       "The exact search's budget, which repeats exactly; 7e10 by default, 1e10 for key frames, or inf.",
 
 	// trellis summarize.
 	"train-on":     "Recordings to fit on; the input itself by default.",
-	"hmm":          "Make states by a hidden Markov model even where there are labels.",
-	"model-states": "The number of states to fit; 30 by default, or up to 12 without labels.",
+	"hmm":          "Fit a plain model by Baum-Welch, as in the paper, even where there are labels.",
+	"model-states": "Fit a plain model of about M states, which knows no order of the steps.",
 	"protocol":     "With paper, take the truth's length as --top, and the best F over the limits on slots.",
 
 	// trellis train.

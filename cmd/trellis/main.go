@@ -9,7 +9,7 @@
 //   - console.go, input.go, output.go and escape.go read and write streams and files.
 //   - flags.go, csv.go, data.go and model.go have the flags of several commands, and help.go the long help.
 //   - errors.go, interrupt.go and pipe_unix.go decide how a run ends, and progress.go shows how far it has come.
-//   - picture.go and timeline.go draw the pictures of --plot.
+//   - picture.go and timeline.go draw the pictures of --plot. select_sheet.go uses the first too.
 package main
 
 import (

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -53,4 +55,26 @@ func (c *console) savePicture(path string, width, height vg.Length, paint func(d
 func fillRectangle(canvas draw.Canvas, r vg.Rectangle, colour color.Color) {
 	corners := []vg.Point{r.Min, {X: r.Max.X, Y: r.Min.Y}, r.Max, {X: r.Min.X, Y: r.Max.Y}}
 	canvas.FillPolygon(colour, corners)
+}
+
+// fillText writes users' text to the right of a point. What is wider than the given width is cut short, and ends in an
+// ellipsis.
+func fillText(canvas draw.Canvas, s string, at vg.Point, width vg.Length, style text.Style) {
+	const mostThatCouldFit = 100 // A very long text is cut to this at once, to save measuring it again and again.
+	s = escape(s)
+	kept := []rune(s)
+	for style.Width(s) > width {
+		kept = kept[:min(mostThatCouldFit, len(kept)-1)]
+		s = string(kept) + "…"
+	}
+	canvas.FillText(style, at, s)
+}
+
+func textStyle(size vg.Length, colour color.Color) text.Style {
+	return text.Style{
+		Color:   colour,
+		Font:    font.From(pictureFont, size),
+		YAlign:  draw.YCenter,
+		Handler: plot.DefaultTextHandler,
+	}
 }

@@ -45,11 +45,19 @@ func (cmd *selectCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
+	pictures, err := cmd.findPictures()
+	if err != nil {
+		return err
+	}
+	cmd.KeyFrames.Points = cmd.KeyFrames.Points || pictures != nil
 	opts, err := cmd.options()
 	if err != nil {
 		return err
 	}
-	in, err := cmd.read(c, opts)
+	if err := cmd.prepareSheet(c, pictures); err != nil {
+		return err
+	}
+	in, err := cmd.read(c, pictures, opts)
 	if err != nil {
 		return err
 	}
@@ -77,7 +85,13 @@ func (cmd *selectCommand) Run(c *console) error {
 	if result.Assignment == nil {
 		return cmd.explain(solveErr, maxStates)
 	}
-	printErr := cmd.print(c, in, result, time.Since(began))
+	report := cmd.report(in, result, time.Since(began))
+	if cmd.KeyFrames.Sheet != "" && !errors.Is(solveErr, context.Canceled) {
+		if err := drawSheet(c, cmd.KeyFrames.Sheet, pictures, report); err != nil {
+			return err
+		}
+	}
+	printErr := cmd.print(c, in, report)
 	if errors.Is(solveErr, context.Canceled) {
 		return fmt.Errorf("%w; that is the best answer so far", errInterrupted)
 	}
@@ -85,14 +99,17 @@ func (cmd *selectCommand) Run(c *console) error {
 }
 
 // read reads all the input. It refuses a file as soon as that is known to be too large for the solver's options.
-func (cmd *selectCommand) read(c *console, opts maxsum.Options) (*selectInput, error) {
+// pictures is nil unless the input is a folder of frames.
+func (cmd *selectCommand) read(c *console, pictures []string, opts maxsum.Options) (*selectInput, error) {
 	var in selectInput
 	var err error
 	switch {
+	case pictures != nil:
+		in.video, err = cmd.readPictures(c, pictures, opts)
 	case cmd.KeyFrames.Points:
 		in.video, err = cmd.readVideo(c, opts)
-	case cmd.KeyFrames.Distance != nil || cmd.KeyFrames.Candidates != nil:
-		err = usageErrorf("--distance and --candidates go with --points")
+	case cmd.KeyFrames.Distance != nil || cmd.KeyFrames.Candidates != nil || cmd.KeyFrames.Contiguous:
+		err = usageErrorf("--contiguous, --distance and --candidates go with --points")
 	default:
 		in.problem, err = cmd.readProblem(c, opts)
 	}
@@ -224,18 +241,24 @@ func (cmd *selectCommand) explain(err error, maxStates int) error {
 	}
 }
 
-func (cmd *selectCommand) print(c *console, in *selectInput, result maxsum.Result, elapsed time.Duration) error {
-	stateNoun := "state"
-	if in.video != nil {
-		stateNoun = "key frame"
-		result.Assignment = in.video.framesOf(result.Assignment)
-		result.States = in.video.framesOf(result.States)
-	}
-
+func (cmd *selectCommand) report(in *selectInput, result maxsum.Result, elapsed time.Duration) selectReport {
 	report := newSelectReport(in.problem, result, cmd.Selection.Solver, elapsed)
-	if cmd.JSON {
-		return c.printJSON(report)
+	if in.video != nil {
+		report.Assignment = in.video.framesOf(result.Assignment)
+		report.States = in.video.framesOf(result.States)
+		report.Files = in.video.namesOf(report.States)
 	}
-	report.print(c, stateNoun)
+	return report
+}
+
+func (cmd *selectCommand) print(c *console, in *selectInput, report selectReport) error {
+	switch {
+	case cmd.JSON:
+		return c.printJSON(report)
+	case in.video != nil:
+		report.print(c, "key frame")
+	default:
+		report.print(c, "state")
+	}
 	return nil
 }

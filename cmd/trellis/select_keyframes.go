@@ -24,6 +24,8 @@ type keyFrameFlags struct {
 	Points     bool    `help:"The input is points in time order; choose key frames among them."`
 	Distance   *string `enum:"euclidean,squared,manhattan,cosine" placeholder:"NAME" longhelp:"distance"`
 	Candidates *int    `placeholder:"N" help:"The most frames to choose from; 100 by default."`
+	Contiguous bool    `longhelp:"contiguous"`
+	Sheet      string  `placeholder:"FILE" help:"Draw a folder's key frames with their names, as PNG, JPEG or SVG."`
 }
 
 func (f keyFrameFlags) options() (maxsum.KeyFrameOptions, error) {
@@ -31,7 +33,7 @@ func (f keyFrameFlags) options() (maxsum.KeyFrameOptions, error) {
 	if err != nil {
 		return maxsum.KeyFrameOptions{}, err
 	}
-	opts := maxsum.KeyFrameOptions{MaxCandidates: candidates}
+	opts := maxsum.KeyFrameOptions{MaxCandidates: candidates, Contiguous: f.Contiguous}
 	if f.Distance != nil {
 		opts.Distance = distances[*f.Distance]
 	}
@@ -42,7 +44,8 @@ func (f keyFrameFlags) options() (maxsum.KeyFrameOptions, error) {
 type video struct {
 	points     *mat.Dense // It has a row for each frame.
 	opts       maxsum.KeyFrameOptions
-	candidates []int // The frame that each state stands for, once the problem has been built.
+	candidates []int    // The frame that each state stands for, once the problem has been built.
+	pictures   []string // The path of each frame, if they come from a folder.
 }
 
 func (v *video) frames() int {
@@ -116,6 +119,7 @@ func (cmd *selectCommand) readOneRecording(
 	reading := cmd.CSV.options()
 	reading.Ignore = filter.ignores
 	reading.CheckSize = checkSize
+	reading.Complete = true
 
 	recordings, err := c.readRecordings([]string{cmd.Input}, reading)
 	if err != nil {

@@ -82,6 +82,9 @@ func (cmd *selectCommand) checkFlags() error {
 	}
 
 	usesMessages := cmd.Selection.Solver == "messages"
+	if usesMessages && cmd.KeyFrames.Contiguous {
+		return usageErrorf("--contiguous needs --solver exact")
+	}
 	adjustsMessages := cmd.Messages.Damping != nil || cmd.Messages.Schedule != "sweep"
 	strayWork := usesMessages && cmd.Limits.Work != 0
 	strayMessageFlag := !usesMessages && adjustsMessages

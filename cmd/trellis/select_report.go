@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/trellis/trellis/maxsum"
@@ -9,18 +10,19 @@ import (
 
 // A selectReport is what select --json prints. With --points, a state is given as the row number of its frame.
 type selectReport struct {
-	Assignment []int   `json:"assignment"`
-	Beta       float64 `json:"beta"`
-	Candidates int     `json:"candidates"`
-	Converged  bool    `json:"converged"`
-	Cost       float64 `json:"cost"`
-	Iterations int     `json:"iterations"`
-	Lambda     float64 `json:"lambda"`
-	LowerBound float64 `json:"lower_bound"`
-	Optimal    bool    `json:"optimal"`
-	Seconds    float64 `json:"seconds"`
-	Solver     string  `json:"solver"`
-	States     []int   `json:"states"`
+	Assignment []int    `json:"assignment"`
+	Beta       float64  `json:"beta"`
+	Candidates int      `json:"candidates"`
+	Converged  bool     `json:"converged"`
+	Cost       float64  `json:"cost"`
+	Files      []string `json:"files,omitempty"`
+	Iterations int      `json:"iterations"`
+	Lambda     float64  `json:"lambda"`
+	LowerBound float64  `json:"lower_bound"`
+	Optimal    bool     `json:"optimal"`
+	Seconds    float64  `json:"seconds"`
+	Solver     string   `json:"solver"`
+	States     []int    `json:"states"`
 }
 
 func newSelectReport(problem maxsum.Problem, result maxsum.Result, solver string, elapsed time.Duration) selectReport {
@@ -52,18 +54,34 @@ func (r selectReport) print(c *console, stateNoun string) {
 		row{"solver", r.Solver + ", " + effort},
 	)
 
-	// This table has a row for each run of steps in the same state.
 	rows := []row{{"steps", stateNoun}}
-	start := 0
-	for t, state := range r.Assignment {
-		endsRun := t == steps-1 || r.Assignment[t+1] != state
-		if endsRun {
-			rows = append(rows, row{fmt.Sprintf("%d-%d", start, t), state})
-			start = t + 1
+	for _, run := range r.runs() {
+		described := row{run.steps(), run.state}
+		if r.Files != nil {
+			described = append(described, r.Files[slices.Index(r.States, run.state)])
 		}
+		rows = append(rows, described)
 	}
 	c.printf("\n")
 	c.printTable(rows...)
+}
+
+// A stateRun is some steps in a row that have the same state.
+type stateRun struct {
+	first, last, state int
+}
+
+func (r stateRun) steps() string { return fmt.Sprintf("%d-%d", r.first, r.last) }
+
+func (r selectReport) runs() []stateRun {
+	var runs []stateRun
+	for t, state := range r.Assignment {
+		if t == 0 || state != r.Assignment[t-1] {
+			runs = append(runs, stateRun{first: t, state: state})
+		}
+		runs[len(runs)-1].last = t
+	}
+	return runs
 }
 
 func describeProof(optimal bool, lowerBound float64) string {

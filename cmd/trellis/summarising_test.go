@@ -42,7 +42,7 @@ func TestSummarizeAndAlign(t *testing.T) {
 	inFolder(t)
 	runSteps(t,
 		succeeds("summarize frames.csv --save m --plot p.svg --json",
-			`"summary":["<b>&","=1+1","$x^$"]`, `"mean_f":1`, `"consensus_f":1`,
+			`"summary":["<b>&","=1+1","$x^$"]`, `"mean_f":1`, `"consensus_f":1`, `"frame_accuracy":1`,
 			`"first_row":20,"label":"=1+1","last_row":29`, "too good"),
 		succeeds("summarize frames.csv --model m --plot p.png --protocol paper",
 			"rows 20-29", "fixed script", `r\x1b0`),
@@ -50,12 +50,16 @@ func TestSummarizeAndAlign(t *testing.T) {
 			`"lambda":0`),
 		succeeds("summarize folder --model-states 2 --beta 0.1 --lambda 0 --json",
 			`"name":"b"`, `"mean_f":null`, `"f":null`, `"first_row":3`),
+		succeeds("summarize - --json", `"last_row":8}`).reading("x,y\n1,1\n1,\n1,1\n1,1\n,\n8,8\nNA,8\n8,8\n8,8\n"),
 		succeeds("align steps.csv --json", `"consensus":["a","b"]`, `"pairs":6`),
 		succeeds("align steps.csv --group dish --top 3", "t: 3 recordings in 3 slots", "2  x", "mean of 2 groups"),
 
 		fails("summarize - --model m", `the feature column "x" is missing`).reading("y\n1\n"),
 		fails("summarize -", `standard input:2: the column "note"`, "--ignore").reading("x,note\n1,hi\n"),
 		fails("summarize frames.csv --ignore tiem", "tiem"),
+		fails("summarize frames.csv --steps 0", "--steps 0"),
+		fails("summarize frames.csv --steps 5 --min-length 9", "there are only 40 frames"),
+		fails("select - --points", `:3: the column "y" is empty`).reading("x,y\n1,1\n1,\n"),
 		fails("tag m", "is a summary model"),
 
 		isMisuse("summarize frames.csv --save frames.csv", "would replace"),

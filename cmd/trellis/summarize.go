@@ -25,6 +25,9 @@ type summarizeCommand struct {
 	ModelStates *int `group:"Fitting" placeholder:"M" longhelp:"model-states"`
 
 	Selection selectionFlags `embed:""`
+	Steps     *int           `placeholder:"N" help:"Give each summary exactly N steps; lambda is then 0 by default."`
+	MinLength *int           `placeholder:"N" help:"Keep each label for at least N rows at a time."`
+
 	Consensus consensusFlags `embed:""`
 	Protocol  string         `group:"Consensus" enum:"plain,paper" default:"plain" longhelp:"protocol"`
 
@@ -115,6 +118,14 @@ func (cmd *summarizeCommand) options() (summary.Options, error) {
 	if err != nil {
 		return summary.Options{}, err
 	}
+	steps, err := countOption("--steps", cmd.Steps)
+	if err != nil {
+		return summary.Options{}, err
+	}
+	minLength, err := countOption("--min-length", cmd.MinLength)
+	if err != nil {
+		return summary.Options{}, err
+	}
 
 	opts := summary.Options{
 		ModelStates: modelStates,
@@ -122,6 +133,8 @@ func (cmd *summarizeCommand) options() (summary.Options, error) {
 		Lambda:      floatOption(cmd.Selection.Lambda),
 		Beta:        floatOption(cmd.Selection.Beta),
 		MaxStates:   maxStates,
+		Steps:       steps,
+		MinLength:   minLength,
 		Seed:        cmd.Consensus.Seed,
 		Threads:     int(cmd.Threads),
 	}
@@ -144,6 +157,11 @@ func (cmd *summarizeCommand) prepareOutputs(c *console) error {
 
 // read returns the recordings to summarise and those to fit on, which are the same without --train.
 func (cmd *summarizeCommand) read(c *console) (recordings, training []summary.Recording, err error) {
+	for _, path := range slices.Concat(cmd.Input, cmd.Train) {
+		if err := refuseVideo(path); err != nil {
+			return nil, nil, err
+		}
+	}
 	filter := newColumnFilter(cmd.Ignore)
 	reading := cmd.CSV.options()
 	reading.Ignore = filter.ignores

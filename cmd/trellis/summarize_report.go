@@ -16,6 +16,7 @@ type summarizeReport struct {
 	ConsensusPrecision *float64          `json:"consensus_precision"`
 	ConsensusRecall    *float64          `json:"consensus_recall"`
 	ConsensusTruth     *[]string         `json:"consensus_truth"`
+	FrameAccuracy      *float64          `json:"frame_accuracy"`
 	Lambda             float64           `json:"lambda"`
 	MeanF              *float64          `json:"mean_f"`
 	MeanPrecision      *float64          `json:"mean_precision"`
@@ -78,6 +79,7 @@ func newSummarizeReport(result *summarizeResult) summarizeReport {
 		return report
 	}
 
+	report.FrameAccuracy = &result.evaluation.FrameAccuracy
 	report.MeanF = &result.evaluation.Mean.F
 	report.MeanPrecision = &result.evaluation.Mean.Precision
 	report.MeanRecall = &result.evaluation.Mean.Recall
@@ -141,6 +143,8 @@ func printSummaries(c *console, result *summarizeResult) {
 		scoreRow("  fixed script", result.evaluation.Script),
 		scoreRow("consensus", *result.consensus.Score),
 	)
+	c.printf("\n")
+	c.printTable(row{"frame accuracy", result.evaluation.FrameAccuracy})
 }
 
 // printSummary prints the summary of one recording. The score may be nil.

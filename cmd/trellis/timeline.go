@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/palette"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -173,23 +171,7 @@ func (p *timelinePage) drawBox(left, right vg.Length, colour color.Color) {
 	fillRectangle(p.canvas, box, colour)
 }
 
-// drawText writes on the current line. Text that is wider than the given width is cut short, and ends in an ellipsis.
+// drawText writes on the current line, within the given width.
 func (p *timelinePage) drawText(s string, left, width vg.Length, style text.Style) {
-	const mostThatCouldFit = 100 // A very long text is cut to this at once, to save measuring it again and again.
-	s = escape(s)
-	kept := []rune(s)
-	for style.Width(s) > width {
-		kept = kept[:min(mostThatCouldFit, len(kept)-1)]
-		s = string(kept) + "…"
-	}
-	p.canvas.FillText(style, vg.Point{X: left, Y: p.y - barHeight/2}, s)
-}
-
-func textStyle(size vg.Length, colour color.Color) text.Style {
-	return text.Style{
-		Color:   colour,
-		Font:    font.From(pictureFont, size),
-		YAlign:  draw.YCenter,
-		Handler: plot.DefaultTextHandler,
-	}
+	fillText(p.canvas, s, vg.Point{X: left, Y: p.y - barHeight/2}, width, style)
 }

@@ -8,7 +8,8 @@
 //	go run ./bench -render          measure nothing, and write the pages and the chart again
 //
 // Measuring needs Linux on amd64 and gcc. It also needs micromamba, to install the peers from conda-forge.
-// If TRELLIS_TEST_DATA names the folder of the public data, CRFs are raced on two more corpora.
+// If TRELLIS_TEST_DATA names the folder of the public data, CRFs are raced on two more corpora, and
+// boundaries are found in real recordings.
 //
 // The work is done by the packages in bench/internal:
 //
@@ -29,6 +30,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -110,7 +112,7 @@ func measure(opts options) (err error) {
 
 	// Everything runs on one core, unless a part says otherwise.
 	runtime.GOMAXPROCS(1)
-	fmt.Println(file.Machine)
+	fmt.Println(results.ThisMachine())
 
 	for k, part := range chosen {
 		began := time.Now()
@@ -133,7 +135,7 @@ func measure(opts options) (err error) {
 }
 
 // startingResults returns the results that this run adds to. A full run starts from none. A run of some parts starts
-// from the stored results, which must come from this machine.
+// from the stored results, which must come from this machine unless all those parts are portable.
 func startingResults(opts options) (*results.File, error) {
 	machine := results.ThisMachine()
 	if opts.only == "" || opts.printOnly {
@@ -144,7 +146,12 @@ func startingResults(opts options) (*results.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stored.Machine != machine {
+	chosen, err := parts.Choose(opts.only)
+	if err != nil {
+		return nil, err
+	}
+	needsMachine := slices.ContainsFunc(chosen, func(part parts.Part) bool { return !part.Portable })
+	if needsMachine && stored.Machine != machine {
 		const message = "%s is from another machine\n  there: %v\n  here:  %v\n" +
 			"leave out -only to replace all of it, or add -print to leave it alone"
 		return nil, fmt.Errorf(message, resultsPath, stored.Machine, machine)

@@ -55,6 +55,11 @@ func TestMachinesAreNeverMixed(t *testing.T) {
 	_, err := startingResults(options{only: "chains"})
 	testkit.Refused(t, err, "another machine")
 
+	_, err = startingResults(options{only: "chains,hmm"})
+	testkit.Refused(t, err, "another machine")
+	_, err = startingResults(options{only: "hmm"}) // This part names its own machine.
+	testkit.Must(t, err)
+
 	fullRun := options{}
 	printing := options{only: "chains", printOnly: true}
 	for _, opts := range []options{fullRun, printing} {

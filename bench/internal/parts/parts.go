@@ -17,8 +17,10 @@ import (
 
 // A Part is a group of measurements that are made together.
 type Part struct {
-	Name    string
-	measure func(*recorder)
+	Name string
+	// Portable is true for a part whose passages name its machine. It may be measured on another than the rest.
+	Portable bool
+	measure  func(*recorder)
 }
 
 // All lists the parts, in the order in which they run.
@@ -32,6 +34,8 @@ var All = []Part{
 	{Name: "tagging", measure: measureTagging},
 	{Name: "training", measure: measureTraining},
 	{Name: "selection", measure: measureSelection},
+	{Name: "hmm", Portable: true, measure: measureHMM},
+	{Name: "boundaries", Portable: true, measure: measureBoundaries},
 }
 
 // Names returns the names of the parts, joined by commas.
@@ -71,5 +75,9 @@ func (p Part) Run(runner *programs.Runner) (measured results.Part, err error) {
 		figures: map[string]float64{},
 	}
 	p.measure(rec)
-	return results.Part{Races: rec.races, Figures: rec.figures}, nil
+	measured = results.Part{Races: rec.races, Figures: rec.figures}
+	if p.Portable {
+		measured.Machine = results.ThisMachine()
+	}
+	return measured, nil
 }

@@ -1,7 +1,7 @@
 // Package programs runs the other programs that the comparison needs. It works from the root of the repository.
 //
-//   - programs.go installs the Python peers and calls them. Their code is in the folder python, apart from the driver
-//     of CRFsuite, which the tests share in internal/testkit/peers.
+//   - programs.go installs the Python peers and calls them. Their code is in the folder python, apart from the drivers
+//     of CRFsuite and of hmmlearn's models, which the tests share in internal/testkit/peers.
 //   - loops.go builds and runs the C loops in the folder c.
 //   - trellis.go builds, runs and measures the trellis command.
 package programs
@@ -22,7 +22,7 @@ const sourceDir = "bench/internal/programs"
 // condaPackages are the peers, and nltk_data, which holds the CoNLL-2000 data.
 var condaPackages = []string{
 	"python=3.12", "python-crfsuite=0.9.12", "hmmlearn=0.3.3", "highspy=1.15.1",
-	"numba=0.68.0", "jax=0.10.2", "jaxlib=0.10.2=cpu*", "nltk_data",
+	"numba=0.68.0", "jax=0.10.2", "jaxlib=0.10.2=cpu*", "ruptures=1.1.10", "nltk_data",
 }
 
 // A Runner runs the programs. It keeps one Python process, and a temporary folder for all that it builds.
@@ -60,7 +60,7 @@ func install(prefix string) (string, error) {
 	}
 
 	// A missing peer should stop the run at once, and not when its turn comes.
-	const importAll = "import highspy, hmmlearn, jax, numba, pycrfsuite"
+	const importAll = "import highspy, hmmlearn, jax, numba, pycrfsuite, ruptures"
 	if _, err := output(exec.Command(interpreter, "-c", importAll)); err != nil {
 		return "", fmt.Errorf("the environment %s lacks a peer, so remove it or name another: %w", prefix, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/trellis/trellis"
 )
 
-// A Machine is what measurements were made on. Measurements from machines that differ in any field are not mixed.
+// A Machine is what measurements were made on. No table mixes machines that differ in any field.
 type Machine struct {
 	CPU   string `json:"cpu"`
 	Cores int    `json:"cores"`

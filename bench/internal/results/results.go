@@ -8,7 +8,7 @@ import (
 	"os"
 )
 
-// A File holds the measurements of one machine.
+// A File holds the measurements. They are of one machine, but for the parts that name their own.
 type File struct {
 	Machine Machine `json:"machine"`
 	// Parts has the measurements of each part of the comparison, by the part's name.
@@ -17,7 +17,9 @@ type File struct {
 
 // A Part holds the measurements of one part of the comparison, by their names.
 type Part struct {
-	Races map[string]Race `json:"races,omitempty"`
+	// Machine is set for a part that need not come from the file's machine.
+	Machine Machine         `json:"machine,omitzero"`
+	Races   map[string]Race `json:"races,omitempty"`
 	// Figures has the measurements that have no rival, such as peak memory.
 	Figures map[string]float64 `json:"figures,omitempty"`
 }

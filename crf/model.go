@@ -14,7 +14,7 @@ const (
 	// ViterbiDecoder takes the most probable sequence of labels.
 	ViterbiDecoder Decoder = iota
 	// PosteriorDecoder takes each item's most probable label. Under a scheme it takes the valid sequence
-	// that is expected to have the most right labels. A model that was trained for accuracy needs it.
+	// that is expected to have the most right labels. Training for accuracy aims at this decoder.
 	PosteriorDecoder
 )
 

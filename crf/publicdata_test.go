@@ -86,6 +86,32 @@ func TestPublicDataReachesCRFsuitesResults(t *testing.T) {
 	}
 }
 
+// The manual has these figures. Each objective is scored by Viterbi and then by the marginals.
+func TestPublicDataTrainedForAccuracy(t *testing.T) {
+	testkit.Long(t)
+	for name, gains := range map[string]bool{"genbank": true, "ud_ewt": true, "usaddress": false, "wnut17": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := loadPublic(t, name)
+			var percents []float64
+			for _, objective := range []crf.Objective{crf.Likelihood, crf.Accuracy} {
+				trained, _ := train(t, s.training, crf.Options{Objective: objective})
+				for _, decoder := range []crf.Decoder{crf.ViterbiDecoder, crf.PosteriorDecoder} {
+					m, err := trained.WithDecoder(decoder)
+					must(t, err)
+					percents = append(percents, 100*evaluate(t, m, s.test).Accuracy)
+				}
+			}
+			t.Logf("%.1f", percents)
+
+			const clearGain = 0.3
+			if gain := percents[3] - max(percents[0], percents[1]); gain > clearGain != gains {
+				t.Errorf("training for accuracy gains %.2f points", gain)
+			}
+		})
+	}
+}
+
 func TestTheBuiltInTemplateTagsEnglish(t *testing.T) {
 	t.Parallel()
 	training := readSequences(t, testkit.Data(t, "ud_ewt/en_ewt-ud-train.conllu.gz"), nil)

@@ -51,7 +51,7 @@ func (r *run) iterate(ctx context.Context) (Result, error) {
 	return result, nil
 }
 
-// gained reports whether a change of the log-likelihood is worth another iteration. A prior can lower the likelihood
+// gained reports whether a change of the log-likelihood is worth another iteration. Smoothing can lower the likelihood
 // while the parameters still move, so a fall counts too, unless it is only rounding.
 func (r *run) gained(change, minGain float64) bool {
 	const rounding = 1e-15
@@ -106,7 +106,7 @@ func (r *run) maximise() {
 		next.Transition = transition.dense()
 	}
 	if !opts.KeepEmission {
-		next.Emission = r.workers[0].estimator.Estimate(r.total.sums, r.fitting.prior)
+		next.Emission = r.workers[0].estimator.Estimate(r.total.sums, r.fitting.smoothing)
 	}
 	r.model = &next
 }

@@ -85,10 +85,10 @@ func (c *categoricalEstimator) AddSums(sums []float64, x, weights *mat.Dense) {
 	}
 }
 
-func (c *categoricalEstimator) Estimate(sums []float64, prior Prior) Emission {
+func (c *categoricalEstimator) Estimate(sums []float64, smoothing Smoothing) Emission {
 	bySymbol := mat.NewDense(c.logBySymbol.Rows, c.logBySymbol.Cols, sums)
 	byState := viewOf(mat.DenseCopyOf(bySymbol.T()))
-	return &Categorical{Probabilities: estimateDistributions(byState, c.probabilities, prior.Pseudocount).dense()}
+	return &Categorical{Probabilities: estimateDistributions(byState, c.probabilities, smoothing.Pseudocount).dense()}
 }
 
 // isCount reports whether x is a whole number that is not negative.

@@ -2,8 +2,6 @@ package hmm
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -61,70 +59,6 @@ func (data *dataset) check(columns int, evaluator Evaluator) error {
 		}
 	}
 	return nil
-}
-
-// A place is a row of one of the sequences.
-type place struct {
-	sequence, row int
-}
-
-// spread returns up to count places, in order. They come in runs of consecutive rows, which are evenly spaced through
-// all the rows.
-func (data *dataset) spread(count, run int) []place {
-	count = min(count, data.rows)
-	places := make([]place, count)
-	sequence := 0
-	rowsBefore := 0
-	for n := range places {
-		startOfRun := int64(n-n%run) * int64(data.rows) / int64(count)
-		row := int(startOfRun) + n%run
-		for row >= rowsBefore+data.sequences[sequence].Rows {
-			rowsBefore += data.sequences[sequence].Rows
-			sequence++
-		}
-		places[n] = place{sequence: sequence, row: row - rowsBefore}
-	}
-	return places
-}
-
-// measureNoise returns the lower quartile of column d's changes from each place to the next row, leaving out those
-// that are 0. If it sees none, it returns the column's range, or 1 for a constant column.
-func (data *dataset) measureNoise(places []place, d int) float64 {
-	var changes []float64
-	for _, p := range places {
-		x := data.sequences[p.sequence]
-		next := min(p.row+1, x.Rows-1)
-		change := math.Abs(x.row(next)[d] - x.row(p.row)[d])
-		if change > 0 { // This is false for NaN.
-			changes = append(changes, change)
-		}
-	}
-	if len(changes) > 0 {
-		slices.Sort(changes)
-		return changes[len(changes)/4]
-	}
-
-	least, most := data.columnRange(d)
-	if most > least {
-		return most - least
-	}
-	return 1
-}
-
-// columnRange returns the least and the greatest value in column d. They are +Inf and −Inf if all are missing.
-func (data *dataset) columnRange(d int) (least, most float64) {
-	least = math.Inf(1)
-	most = math.Inf(-1)
-	for _, x := range data.sequences {
-		for t := range x.Rows {
-			value := x.row(t)[d]
-			if !math.IsNaN(value) {
-				least = min(least, value)
-				most = max(most, value)
-			}
-		}
-	}
-	return least, most
 }
 
 // A block is some whole sequences, one after another. It is one task of an iteration.

@@ -133,7 +133,7 @@ func (g *diagonal) addRow(s *diagonalSums, state int, row []float64, w float64) 
 	}
 }
 
-func (g *diagonal) Estimate(sums []float64, prior Prior) Emission {
+func (g *diagonal) Estimate(sums []float64, smoothing Smoothing) Emission {
 	s := g.split(sums)
 	means := copyOf(g.means.dense())
 	variances := copyOf(g.variances.dense())
@@ -144,11 +144,11 @@ func (g *diagonal) Estimate(sums []float64, prior Prior) Emission {
 		shift := s.deviations.Data[k] / total
 		meanSquare := s.squares.Data[k] / total
 		variance := meanSquare
-		if !prior.aboutOldMeans {
+		if !smoothing.aboutOldMeans {
 			variance -= shift * shift
 		}
 		means.Data[k] += shift
-		variances.Data[k] = max(variance, prior.minVariance(k%means.Cols, variances.Data[k], meanSquare))
+		variances.Data[k] = max(variance, smoothing.minVariance(k%means.Cols, variances.Data[k], meanSquare))
 	}
 	return &Gaussian{Means: means.dense(), Variances: variances.dense()}
 }

@@ -23,7 +23,7 @@
 //     covariances. Both leave most of the work to expansion.go.
 //
 // Fitting, which fit.go and labelled.go lead:
-//   - options.go has the options, and dataset.go the sequences.
+//   - options.go has the options, and dataset.go the sequences. survey.go samples and measures those.
 //   - family.go and start.go make the model that fitting starts from.
 //   - baumwelch.go improves it, from the statistics that expectation.go gathers.
 //

@@ -9,6 +9,9 @@ import (
 
 // An Emission is the parameters of what each state emits. To add a kind of your own, implement it and [Evaluator], and
 // also [Estimator] if it is to be fitted. One type may be all three.
+//
+// A [Model] writes such a type to JSON by encoding/json. That writes nothing of a *mat.Dense or of an unexported field,
+// so a type that has one needs its own MarshalJSON and UnmarshalJSON.
 type Emission interface {
 	// Dims returns the number of states, and the number of columns in a sequence.
 	Dims() (states, columns int)
@@ -43,11 +46,11 @@ type Estimator interface {
 	AddSums(sums []float64, x, weights *mat.Dense)
 	// Estimate returns a new Emission with the parameters that best fit the sums. A state that had no weight keeps the
 	// parameters that it has.
-	Estimate(sums []float64, prior Prior) Emission
+	Estimate(sums []float64, smoothing Smoothing) Emission
 }
 
-// A Prior keeps an estimate away from the extremes that few rows would give.
-type Prior struct {
+// Smoothing keeps an estimate away from the extremes that few rows would give.
+type Smoothing struct {
 	// Pseudocount is [Options.Pseudocount].
 	Pseudocount float64
 	// MinVariances has the least variance for each column: see [Options.MinVariance].

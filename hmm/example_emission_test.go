@@ -60,7 +60,7 @@ func (w *Waits) AddSums(sums []float64, x, weights *mat.Dense) {
 	}
 }
 
-func (w *Waits) Estimate(sums []float64, _ hmm.Prior) hmm.Emission {
+func (w *Waits) Estimate(sums []float64, _ hmm.Smoothing) hmm.Emission {
 	means := slices.Clone(w.Means)
 	for state := range means {
 		if sums[2*state+1] > 0 {

@@ -2,6 +2,8 @@ package hmm
 
 import (
 	"context"
+	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -117,9 +119,13 @@ func (w *worker) weighSequences(b block) error {
 		rows := w.byState.rows(lo, lo+length)
 		lo += length
 
+		var err error
 		if w.data.paths != nil {
-			w.weighByPath(rows, w.data.paths[k])
-		} else if err := w.weighByPosterior(rows); err != nil {
+			err = w.weighByPath(rows, w.data.paths[k])
+		} else {
+			err = w.weighByPosterior(rows)
+		}
+		if err != nil {
 			return inSequence(k, err)
 		}
 		floats.Add(w.stats.starts.Data, rows.row(0))
@@ -142,9 +148,12 @@ func (w *worker) weighByPosterior(rows table) error {
 }
 
 // weighByPath gives each row of one sequence wholly to its known state.
-func (w *worker) weighByPath(rows table, path []int) {
+func (w *worker) weighByPath(rows table, path []int) error {
 	for t, state := range path {
 		row := rows.row(t)
+		if math.IsInf(row[state], -1) {
+			return fmt.Errorf("row %d: its state %d cannot emit it: %w", t, state, ErrInfeasible)
+		}
 		w.stats.logLikelihood += row[state]
 		clear(row)
 		row[state] = 1
@@ -152,4 +161,5 @@ func (w *worker) weighByPath(rows table, path []int) {
 			w.stats.moves.row(path[t-1])[state]++
 		}
 	}
+	return nil
 }

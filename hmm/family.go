@@ -1,6 +1,7 @@
 package hmm
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -17,7 +18,7 @@ const (
 	FullGaussians
 	// TiedGaussians is a [Gaussian] that has one covariance. In a mixture, each state has one for all its components.
 	TiedGaussians
-	// Categoricals is a [Categorical], whose symbols go up to the largest in the data.
+	// Categoricals is a [Categorical].
 	Categoricals
 	// Poissons is a [Poisson].
 	Poissons
@@ -28,7 +29,7 @@ const (
 func blankEmission(data *dataset, opts Options) (Emission, error) {
 	count := opts.States * opts.Components
 	if opts.Family == Categoricals {
-		return blankCategorical(data, count)
+		return blankCategorical(data, count, opts.Symbols)
 	}
 
 	centre := data.medians()
@@ -67,32 +68,14 @@ func covarianceCount(opts Options) int {
 	}
 }
 
-func blankCategorical(data *dataset, states int) (Emission, error) {
+func blankCategorical(data *dataset, states, asked int) (Emission, error) {
 	const maxCells = 1 << 26
 	_, largest := data.columnRange(0)
-	symbols := math.Floor(max(0, largest)) + 1
+	symbols := cmp.Or(float64(asked), math.Floor(max(0, largest))+1)
 	if symbols*float64(states) > maxCells {
-		return nil, invalid("symbol %v: the symbols times the states may be at most %d", largest, maxCells)
+		return nil, invalid("number of symbols %v: times the states, it may be at most %d", symbols, maxCells)
 	}
 	return &Categorical{Probabilities: uniformRows(states, int(symbols))}, nil
-}
-
-// medians returns a value near the middle of each column, or 0 if it finds none.
-func (data *dataset) medians() []float64 {
-	const rows = 512
-	places := data.spread(rows, 1)
-	medians := make([]float64, data.columns)
-	for d := range medians {
-		var values []float64
-		for _, p := range places {
-			values = append(values, data.sequences[p.sequence].row(p.row)[d])
-		}
-		values = slices.DeleteFunc(values, math.IsNaN)
-		if len(values) > 0 {
-			medians[d] = median(values)
-		}
-	}
-	return medians
 }
 
 func repeatRow(row []float64, count int) *mat.Dense {

@@ -45,10 +45,10 @@ func Fit(ctx context.Context, sequences []*mat.Dense, opts Options) (*Model, Res
 
 // A fitting is what all the runs of one call share.
 type fitting struct {
-	opts   Options // These have their defaults filled in.
-	data   *dataset
-	blocks []block
-	prior  Prior
+	opts      Options // These have their defaults filled in.
+	data      *dataset
+	blocks    []block
+	smoothing Smoothing
 	// starter is nil if the emission to start from needs no guess. That is then first.
 	starter *starter
 	first   Emission
@@ -66,8 +66,10 @@ func newFitting(ctx context.Context, sequences []*mat.Dense, paths [][]int, opts
 	if err != nil {
 		return nil, err
 	}
-	data.paths = paths
-	f := &fitting{opts: opts, data: data, prior: opts.prior(data)}
+	if err := data.setPaths(paths, startingMoves(opts)); err != nil {
+		return nil, err
+	}
+	f := &fitting{opts: opts, data: data, smoothing: opts.smoothing(data)}
 
 	evaluator, err := f.prepareFirst()
 	if err != nil {

@@ -23,9 +23,9 @@ func optionsFor(kind hmms.Kind, states int) hmm.Options {
 // The best model is at least as likely as the one that made the data, so a less likely result is a poor local maximum.
 // Five starts leave a few of those.
 func TestTheDefaultStartsFindAModelAsLikelyAsTheTruth(t *testing.T) {
-	testkit.Slow(t)
+	testkit.Long(t)
 	eachKind(t, func(t *testing.T, kind hmms.Kind) {
-		seeds := testkit.Seeds(10)
+		const seeds = 10
 		misses := 0
 		for seed := range uint64(seeds) {
 			truth := kind.Model(seed, 3, 3)
@@ -239,6 +239,19 @@ func TestLabelledFittingRecoversTheModelFromItsSamples(t *testing.T) {
 	})
 }
 
+func TestSymbolsThatTheDataLacks(t *testing.T) {
+	sequences := []*mat.Dense{column(0, 1, 1, 1)}
+	states := [][]int{{0, 0, 0, 0}}
+	opts := hmm.Options{Family: hmm.Categoricals, Symbols: 4, Pseudocount: 1}
+	m, err := hmm.FitLabelled(t.Context(), sequences, states, opts)
+	testkit.Must(t, err)
+	checkNear(t, "parameters", hmms.Parameters(m), []float64{1, 1, 0.25, 0.5, 0.125, 0.125}, 1e-12)
+
+	m.Emission = &hmm.Categorical{Probabilities: mat.NewDense(1, 2, []float64{1, 0})}
+	_, err = hmm.FitLabelled(t.Context(), sequences, states, hmm.Options{Init: m})
+	testkit.Refused(t, err, "row 1: its state 0 cannot emit it")
+}
+
 func TestBICFindsTheNumberOfStates(t *testing.T) {
 	testkit.Slow(t)
 	sequences, _ := hmms.Draw(diagonal.Model(1, 3, 4), 1, 800)
@@ -278,7 +291,7 @@ func TestBadOptionsAndDataNameTheCause(t *testing.T) {
 		"sequence 1: invalid sequence":        {column(1), mat.NewDense(1, 2, nil)},
 		"sequence 1: invalid row 0: column 0": {column(1), column(math.Inf(-1))},
 		"row 1: the symbol is -1":             {column(1, -1)},
-		"symbol 1e+30":                        {column(1e30)},
+		"symbols 1e+30":                       {column(1e30)},
 	} {
 		_, _, err := hmm.Fit(t.Context(), sequences, hmm.Options{States: 2, Family: hmm.Categoricals})
 		testkit.Refused(t, err, want)

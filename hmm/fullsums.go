@@ -115,7 +115,7 @@ func (g *full) addLeftOut(s fullSums, state int, x, weights table) {
 	flush()
 }
 
-func (g *full) Estimate(sums []float64, prior Prior) Emission {
+func (g *full) Estimate(sums []float64, smoothing Smoothing) Emission {
 	s := g.split(sums)
 	means := copyOf(g.means.dense())
 	for i, total := range s.totals {
@@ -126,13 +126,13 @@ func (g *full) Estimate(sums []float64, prior Prior) Emission {
 
 	covariances := make([]*mat.SymDense, len(g.groups))
 	for k := range covariances {
-		covariances[k] = g.estimateCovariance(s, k, prior)
+		covariances[k] = g.estimateCovariance(s, k, smoothing)
 	}
 	return &Gaussian{Means: means.dense(), Covariances: covariances}
 }
 
 // estimateCovariance returns the kth covariance.
-func (g *full) estimateCovariance(s fullSums, k int, prior Prior) *mat.SymDense {
+func (g *full) estimateCovariance(s fullSums, k int, smoothing Smoothing) *mat.SymDense {
 	first := k * g.statesPerGroup
 	totals := s.totals[first:][:g.statesPerGroup]
 	groupTotal := floats.Sum(totals)
@@ -146,11 +146,11 @@ func (g *full) estimateCovariance(s fullSums, k int, prior Prior) *mat.SymDense 
 	covariance.ScaleSym(1/groupTotal, mat.NewSymDense(g.means.Cols, s.scatter(k).Data))
 	minVariances := make([]float64, g.means.Cols)
 	for d := range minVariances {
-		minVariances[d] = prior.minVariance(d, old.At(d, d), covariance.At(d, d))
+		minVariances[d] = smoothing.minVariance(d, old.At(d, d), covariance.At(d, d))
 	}
 
 	for i, total := range totals {
-		if total >= minWeight && !prior.aboutOldMeans {
+		if total >= minWeight && !smoothing.aboutOldMeans {
 			// The scatter is about the old mean, which has moved by the mean deviation.
 			deviations := mat.NewVecDense(g.means.Cols, s.deviations.row(first+i))
 			covariance.SymRankOne(covariance, -1/total/groupTotal, deviations)

@@ -63,11 +63,11 @@ func (g *Gaussian) Prepare() (Evaluator, error) {
 
 // minVariance returns the least variance of a column, given its old variance and its mean square about the old mean. A
 // variance far below those is lost in the rounding of the sums, and only the next iteration can find it.
-func (p Prior) minVariance(column int, oldVariance, meanSquare float64) float64 {
+func (s Smoothing) minVariance(column int, oldVariance, meanSquare float64) float64 {
 	const rounding = 1e-14
 	least := max(leastVariance, rounding*maxCancelling*oldVariance, rounding*meanSquare)
-	if column < len(p.MinVariances) {
-		least = max(least, p.MinVariances[column])
+	if column < len(s.MinVariances) {
+		least = max(least, s.MinVariances[column])
 	}
 	return least
 }

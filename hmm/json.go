@@ -38,7 +38,7 @@ type emissionJSON struct {
 	Value         json.RawMessage `json:"value,omitempty"`
 }
 
-// MarshalJSON writes the model, with every digit of its numbers. An emission of your own is written by encoding/json.
+// MarshalJSON writes the model, with every digit of its numbers. For an emission of your own, see [Emission].
 func (m Model) MarshalJSON() ([]byte, error) {
 	if _, err := m.prepare(); err != nil {
 		return nil, err
@@ -58,10 +58,8 @@ func (m Model) MarshalJSON() ([]byte, error) {
 // m.Emission to a pointer of its type, or to a Mixture that has one as its components.
 func (m *Model) UnmarshalJSON(text []byte) error {
 	var stored modelJSON
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&stored); err != nil {
-		return invalid("model: %v", err)
+	if err := decodeStrictly(text, &stored); err != nil {
+		return err
 	}
 
 	var d matrixDecoder
@@ -79,6 +77,32 @@ func (m *Model) UnmarshalJSON(text []byte) error {
 		return err
 	}
 	*m = model
+	return nil
+}
+
+// decodeStrictly is json.Unmarshal, but refuses a key that target lacks.
+func decodeStrictly(text []byte, target any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(target); err != nil {
+		return invalid("model: %v", err)
+	}
+	return nil
+}
+
+// checkKeys returns an error if the emission has a key that belongs to another kind.
+func (e *emissionJSON) checkKeys() error {
+	for kind, hasKeys := range map[string]bool{
+		gaussianKind:    e.Means != nil || e.Variances != nil || e.Covariances != nil,
+		mixtureKind:     e.Weights != nil || e.Components != nil,
+		categoricalKind: e.Probabilities != nil,
+		poissonKind:     e.Rates != nil,
+		customKind:      e.Value != nil,
+	} {
+		if hasKeys && kind != e.Kind {
+			return invalid("kind of emission %.40q: it has the keys of another", e.Kind)
+		}
+	}
 	return nil
 }
 
@@ -140,6 +164,9 @@ func (d *matrixDecoder) emission(stored *emissionJSON, target Emission) (Emissio
 	if stored == nil {
 		return nil, invalid("model: an emission is missing")
 	}
+	if err := stored.checkKeys(); err != nil {
+		return nil, err
+	}
 
 	switch stored.Kind {
 	case gaussianKind:
@@ -162,7 +189,7 @@ func (d *matrixDecoder) emission(stored *emissionJSON, target Emission) (Emissio
 		if target == nil {
 			return nil, invalid("emission: it is a custom one, so the model must have one of its type to read it into")
 		}
-		return target, json.Unmarshal(stored.Value, target)
+		return target, decodeStrictly(stored.Value, target)
 	default:
 		return nil, invalid("kind of emission %.40q", stored.Kind)
 	}

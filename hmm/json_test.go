@@ -65,7 +65,8 @@ func TestBadJSONNamesTheCauseAndChangesNothing(t *testing.T) {
 		"must be square":           {",[1,3]", ""},
 		"sums to 0.5":              {"0.75", "0.25"},
 		`kind of emission "gauss"`: {"gaussian", "gauss"},
-		"it is a custom one":       {"gaussian", "custom"},
+		"it is a custom one":       {`"gaussian","means":[[0,1],[2,3]],"covariances"`, `"custom","value"`},
+		"the keys of another":      {`"means"`, `"rates":[[1]],"means"`},
 	} {
 		var m hmm.Model
 		err := json.Unmarshal([]byte(strings.Replace(good, change[0], change[1], 1)), &m)

@@ -8,8 +8,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// FitLabelled is [Fit] for sequences whose states are known: row t of sequence k is in the state states[k][t]. By
-// default the model's states go up to the largest of those. It has one start, and iterates only to settle what is still
+// FitLabelled is [Fit] for sequences whose states are known: row t of sequence k is in the state states[k][t]. States
+// count from 0, and by default go up to the largest of those. One that has no row gets an arbitrary emission.
+//
+// It has one start, and iterates only to settle what is still
 // hidden: the components of a mixture, and missing values.
 func FitLabelled(ctx context.Context, sequences []*mat.Dense, states [][]int, opts Options) (*Model, error) {
 	if len(sequences) == 0 {
@@ -26,13 +28,6 @@ func FitLabelled(ctx context.Context, sequences []*mat.Dense, states [][]int, op
 	if err != nil {
 		return nil, err
 	}
-	moves := startingMoves(f.opts)
-	for k, path := range states {
-		if err := checkPath(path, f.data.sequences[k].Rows, moves); err != nil {
-			return nil, inSequence(k, err)
-		}
-	}
-
 	start, err := f.start(ctx, 0)
 	if err != nil {
 		return nil, err
@@ -53,6 +48,17 @@ func countStates(paths [][]int) int {
 		}
 	}
 	return min(largest, maxStates) + 1
+}
+
+// setPaths checks the known state of each row against a model's initial and transition probabilities, and keeps them.
+func (data *dataset) setPaths(paths [][]int, m *Model) error {
+	for k, path := range paths {
+		if err := checkPath(path, data.sequences[k].Rows, m); err != nil {
+			return inSequence(k, err)
+		}
+	}
+	data.paths = paths
+	return nil
 }
 
 // checkPath returns an error unless a path has so many rows, and a probability above 0 under the model's moves.

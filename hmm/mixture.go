@@ -188,11 +188,11 @@ func (m *mixtureEstimator) shareOut(totals, weights table) {
 	}
 }
 
-func (m *mixtureEstimator) Estimate(sums []float64, prior Prior) Emission {
+func (m *mixtureEstimator) Estimate(sums []float64, smoothing Smoothing) Emission {
 	totals, componentSums := m.split(sums)
-	prior.aboutOldMeans = true
+	smoothing.aboutOldMeans = true
 	return &Mixture{
-		Weights:    estimateDistributions(totals, m.weights, prior.Pseudocount).dense(),
-		Components: m.estimator.Estimate(componentSums, prior),
+		Weights:    estimateDistributions(totals, m.weights, smoothing.Pseudocount).dense(),
+		Components: m.estimator.Estimate(componentSums, smoothing),
 	}
 }

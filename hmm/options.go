@@ -13,11 +13,15 @@ type Options struct {
 	Family Family
 	// Components, if above 1, makes the emission a [Mixture] with so many components in each state.
 	Components int
+	// Symbols is the number of symbols of Categoricals. By default they go up to the largest in the data.
+	Symbols int
 
 	// Init, if not nil, is the model to start from, and is never changed. A probability that is 0 in it stays 0. If it
-	// has an Emission, then Family, Components and Restarts must be left at 0. Otherwise it gives only the moves.
+	// has an Emission, then Family, Components, Symbols and Restarts must be left at 0. If it has none, those
+	// options make one.
 	Init *Model
-	// KeepTransitions keeps the initial and transition probabilities of Init, and KeepEmission keeps its emission.
+	// KeepTransitions keeps the initial and transition probabilities of Init, and KeepEmission keeps its emission,
+	// which the result then shares with it.
 	KeepTransitions, KeepEmission bool
 
 	// Restarts is the number of starts that Fit tries. It returns the most likely result. The default is 5.
@@ -28,15 +32,16 @@ type Options struct {
 	// MaxIterations limits the iterations from each start. The default is 200.
 	MaxIterations int
 	// Tolerance ends the iterations once one raises the log-likelihood by no more than this for each row. The default
-	// is 1e-6, unless MaxIterations is set: then only an iteration that gains nothing ends them early.
+	// is 1e-6. But from an Init that has an emission, a MaxIterations without a Tolerance asks for that many
+	// iterations, and only one that gains nothing ends them early.
 	Tolerance float64
 
 	// Pseudocount is added to the count of every start, move, symbol and component whose probability is not 0. Without
 	// it, what the data never shows becomes impossible. It is hmmlearn's Dirichlet prior, less 1.
 	Pseudocount float64
 	// MinVariance is the least variance of a Gaussian in any direction, which keeps a state from collapsing onto a few
-	// equal rows. By default each column has its own, whatever its units: the square of a hundredth of a typical small
-	// difference between one row and the next.
+	// equal rows. By default each column has its own, whatever its units. As a standard deviation, that is a
+	// hundredth of a typical small difference between one value and the next.
 	MinVariance float64
 	// MinStay is the least probability of staying in a state, unless that is 0 in Init. It is below 1.
 	MinStay float64
@@ -73,8 +78,8 @@ func (o Options) hasEmission() bool { return o.Init != nil && o.Init.Emission !=
 func (o Options) check() error {
 	// The tests of floats are negated so that a NaN fails them.
 	switch {
-	case o.States < 0 || o.Components < 0 || o.Restarts < 0 || o.MaxIterations < 0:
-		return invalid("options: States, Components, Restarts and MaxIterations must not be negative")
+	case o.States < 0 || o.Components < 0 || o.Symbols < 0 || o.Restarts < 0 || o.MaxIterations < 0:
+		return invalid("options: States, Components, Symbols, Restarts and MaxIterations must not be negative")
 	case o.Family < DiagonalGaussians || o.Family > Poissons:
 		return invalid("family %d", o.Family)
 	case !(o.Tolerance >= 0):
@@ -94,8 +99,8 @@ func (o Options) checkStart() error {
 	switch {
 	case o.KeepTransitions && o.Init == nil, o.KeepEmission && !o.hasEmission():
 		return invalid("options: KeepTransitions and KeepEmission need what they keep in Init")
-	case o.hasEmission() && (o.Family != DiagonalGaussians || o.Components > 1 || o.Restarts > 1):
-		return invalid("options: Init has an emission, so Family, Components and Restarts must not be set")
+	case o.hasEmission() && (o.Family != DiagonalGaussians || o.Components > 1 || o.Symbols > 0 || o.Restarts > 1):
+		return invalid("options: Init has an emission, so Family, Components, Symbols and Restarts must not be set")
 	case o.Init == nil && o.States == 0:
 		return invalid("options: they need States or Init")
 	case o.States > maxStates/max(1, o.Components):
@@ -121,22 +126,22 @@ func (o Options) withDefaults() Options {
 	if o.hasEmission() {
 		o.Restarts = 1
 	}
-	if o.MaxIterations == 0 {
-		o.MaxIterations = defaultIterations
+	if o.MaxIterations == 0 || !o.hasEmission() {
 		o.Tolerance = cmp.Or(o.Tolerance, defaultTolerance)
 	}
+	o.MaxIterations = cmp.Or(o.MaxIterations, defaultIterations)
 	o.Restarts = cmp.Or(o.Restarts, defaultRestarts)
 	o.Components = max(1, o.Components)
 	return o
 }
 
-// prior returns the prior that the options ask for, on some data.
-func (o Options) prior(data *dataset) Prior {
+// smoothing returns the smoothing that the options ask for, on some data.
+func (o Options) smoothing(data *dataset) Smoothing {
 	const shareOfNoise = 0.01
-	prior := Prior{Pseudocount: o.Pseudocount, MinVariances: make([]float64, data.columns)}
+	smoothing := Smoothing{Pseudocount: o.Pseudocount, MinVariances: make([]float64, data.columns)}
 	for d, noise := range data.noise {
 		deviation := shareOfNoise * noise
-		prior.MinVariances[d] = cmp.Or(o.MinVariance, deviation*deviation)
+		smoothing.MinVariances[d] = cmp.Or(o.MinVariance, deviation*deviation)
 	}
-	return prior
+	return smoothing
 }

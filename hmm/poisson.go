@@ -125,7 +125,7 @@ func (p *poissonEstimator) AddSums(sums []float64, x, weights *mat.Dense) {
 	}
 }
 
-func (p *poissonEstimator) Estimate(sums []float64, _ Prior) Emission {
+func (p *poissonEstimator) Estimate(sums []float64, _ Smoothing) Emission {
 	totals, counts := p.split(sums)
 	rates := copyOf(p.rates.dense())
 	for k, total := range totals {

@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/trellis/trellis/internal/kernels"
 	"github.com/trellis/trellis/internal/kmeans"
 )
 
@@ -29,6 +29,8 @@ type starter struct {
 	rows   table
 	// points has those values for k-means: in units of each column's noise, and with 0 for a missing one.
 	points table
+	// tame reports, for each row, that it is not far beyond nearly all the others.
+	tame []bool
 }
 
 func newStarter(data *dataset, opts Options, blank Emission) *starter {
@@ -39,7 +41,11 @@ func newStarter(data *dataset, opts Options, blank Emission) *starter {
 		maxScore         = 1e6 // Beyond this, rounding in one value's square would wipe out the other columns.
 	)
 	s := &starter{data: data, opts: opts, blank: blank}
-	s.places = data.spread(max(minRows, rowsPerComponent*opts.States*opts.Components), run)
+	if data.paths != nil {
+		s.places = data.spreadByState(opts.States, rowsPerComponent*opts.Components)
+	} else {
+		s.places = data.spread(max(minRows, rowsPerComponent*opts.States*opts.Components), run)
+	}
 	s.rows = newTable(len(s.places), data.columns)
 	s.points = newTable(len(s.places), data.columns)
 
@@ -53,7 +59,24 @@ func newStarter(data *dataset, opts Options, blank Emission) *starter {
 			}
 		}
 	}
+	s.tame = findTame(s.points)
 	return s
+}
+
+// findTame reports, for each point, whether it is within a few times the distance from 0 that nine in ten are.
+func findTame(points table) []bool {
+	const times = 3
+	distances := make([]float64, points.Rows)
+	for n := range distances {
+		distances[n] = floats.Norm(points.row(n), 2)
+	}
+	limit := times * slices.Sorted(slices.Values(distances))[len(distances)*9/10]
+
+	tame := make([]bool, len(distances))
+	for n, distance := range distances {
+		tame[n] = distance <= limit
+	}
+	return tame
 }
 
 // startingMoves returns a model without an emission. It has the probabilities of Init, or else uniform ones in which
@@ -214,7 +237,8 @@ func (s *starter) splitStates(ctx context.Context, states []int, rng *rand.Rand)
 }
 
 // estimate returns the emission that fits the sample, given each row's state in s.blank. Each state also gets one
-// row's worth of the whole sample, so that none starts out empty or narrow.
+// row's worth of all the tame rows, so that none starts out empty or narrow. A state that has a wild row gets none,
+// since it would then be so wide as to spoil a covariance that others share.
 func (s *starter) estimate(states []int) (Emission, error) {
 	const pseudocount = 0.1 // This keeps a symbol that the sample lacks possible.
 	estimator, err := prepareEstimator(s.blank)
@@ -223,13 +247,23 @@ func (s *starter) estimate(states []int) (Emission, error) {
 	}
 
 	count, _ := s.blank.Dims()
+	shares := slices.Repeat([]float64{1 / float64(len(states))}, count)
+	for n, state := range states {
+		if state != noState && !s.tame[n] {
+			shares[state] = 0
+		}
+	}
+
 	sums := make([]float64, estimator.NumSums())
 	scratch := make([]float64, rowsPerCheck*count)
 	for lo := 0; lo < len(states); lo += rowsPerCheck {
 		hi := min(len(states), lo+rowsPerCheck)
 		weights := tableOver(scratch, hi-lo, count)
-		kernels.Fill(weights.Data, 1/float64(len(states)))
+		clear(weights.Data)
 		for n, state := range states[lo:hi] {
+			if s.tame[lo+n] {
+				copy(weights.row(n), shares)
+			}
 			if state != noState {
 				weights.row(n)[state]++
 			}
@@ -237,7 +271,7 @@ func (s *starter) estimate(states []int) (Emission, error) {
 		estimator.AddSums(sums, s.rows.rows(lo, hi).dense(), weights.dense())
 	}
 
-	prior := s.opts.prior(s.data)
-	prior.Pseudocount = pseudocount
-	return estimator.Estimate(sums, prior), nil
+	smoothing := s.opts.smoothing(s.data)
+	smoothing.Pseudocount = pseudocount
+	return estimator.Estimate(sums, smoothing), nil
 }

@@ -94,7 +94,7 @@ func samplePoints(points []float64, dims, size int, rng *rand.Rand) []float64 {
 }
 
 // bestOfRuns runs k-means from several random starts, and returns the best result.
-// Poor clusters make summaries clearly worse, so a small problem gets many runs.
+// One run often ends in poor clusters, so a small problem gets many runs.
 func bestOfRuns(ctx context.Context, points []float64, dims, k int, rng *rand.Rand) (clustering, error) {
 	const (
 		minRuns, maxRuns = 2, 20

@@ -112,7 +112,9 @@ def fit(iterations: int) -> Json:
 def export(lines: str) -> Any:
     """Runs the manual's lines on the loaded model, and returns what they write."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        exec(lines, {"model": build(1)})
+        model = build(1)
+        model.score(rows, lengths)  # A model learns its number of columns when it is first used.
+        exec(lines, {"model": model})
         return json.loads(Path("hmm.json").read_text())
 
 

@@ -28,6 +28,7 @@ func TestKeyFramesOfAFolder(t *testing.T) {
 	testkit.Slow(t)
 	inFolder(t)
 	writeFilm(t)
+	writeFiles(t, map[string]string{"it's.MP4": "\x00", "film.mov": "\x00"})
 	runSteps(t,
 		succeeds("select film --contiguous --states 4 --sheet s.svg --json",
 			`"states":[1,4,7,10]`, `"files":["$a&1.png","$a&4.png","$a&7.png","$a&10.png"]`),
@@ -36,6 +37,7 @@ func TestKeyFramesOfAFolder(t *testing.T) {
 
 		fails("select folder", "has no .jpg"),
 		fails("select it's.MP4", `ffmpeg -i 'it'\''s.MP4' -vf fps=2`),
+		fails("summarize film", "trellis select chooses"),
 		fails("summarize frames.csv --train film.mov", "ffmpeg -i film.mov"),
 
 		isMisuse("select problem.json --sheet s.png", "needs a folder"),

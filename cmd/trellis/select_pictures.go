@@ -13,14 +13,16 @@ import (
 )
 
 var (
-	videoName = regexp.MustCompile(`(?i)\.(mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m2ts|mts|ts|ogv|3gp|gif|y4m)$`)
+	videoName = regexp.MustCompile(`(?i)\.(mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m2ts|mts|ogv|3gp|gif|y4m)$`)
 	// plainPath matches a path that a shell takes as it stands.
 	plainPath = regexp.MustCompile(`^[\w./-]+$`)
 )
 
-// refuseVideo returns an error that says what to do, if a path has the name of a video file.
+// refuseVideo returns an error that says what to do, if a file has the name of a video.
 func refuseVideo(path string) error {
-	if !videoName.MatchString(path) || isFolder(path) {
+	info, err := os.Stat(path)
+	isVideo := err == nil && !info.IsDir() && videoName.MatchString(path)
+	if !isVideo {
 		return nil
 	}
 	quoted := path
@@ -28,7 +30,7 @@ func refuseVideo(path string) error {
 		quoted = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 	}
 	const format = "%s is a video, which Trellis does not decode; for its key frames, run: " +
-		"mkdir frames && ffmpeg -i %s -vf fps=2,scale=640:-2 frames/%%05d.jpg && trellis select frames"
+		"mkdir frames && ffmpeg -i %s -vf fps=2,scale=640:-2 -start_number 0 frames/%%05d.jpg && trellis select frames"
 	return fmt.Errorf(format, path, quoted)
 }
 

@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
+	"github.com/trellis/trellis/maxsum/frames"
 	"github.com/trellis/trellis/maxsum/summary"
 )
 
@@ -147,6 +149,9 @@ func (cmd *summarizeCommand) options() (summary.Options, error) {
 func (cmd *summarizeCommand) prepareOutputs(c *console) error {
 	inputs, err := expandFolders(slices.Concat(cmd.Input, cmd.Train))
 	if err != nil {
+		if pictures, _ := frames.Files(cmd.Input[0]); pictures != nil {
+			return fmt.Errorf("%w; trellis select chooses key frames among pictures", err)
+		}
 		return err
 	}
 	if err := c.prepareOutput(cmd.Save, inputs...); err != nil {

@@ -3,7 +3,7 @@
 //
 // It reads no video file. This line turns one into a folder of frames, two for each second:
 //
-//	mkdir frames && ffmpeg -i film.mp4 -vf fps=2,scale=640:-2 frames/%05d.jpg
+//	mkdir frames && ffmpeg -i film.mp4 -vf fps=2,scale=640:-2 -start_number 0 frames/%05d.jpg
 //
 // frames.go reads and describes the pictures, and files.go lists a folder.
 package frames

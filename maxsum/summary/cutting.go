@@ -3,11 +3,6 @@ package summary
 import (
 	"context"
 	"math"
-	"slices"
-	"sort"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
 
 // A cutting is the recordings as one view sees them, the places where they could be cut, and the price of a cut.
@@ -42,9 +37,9 @@ func chooseCutting(ctx context.Context, training trainingSet, opts Options) (*cu
 	levels, waves := cuttings[0], cuttings[1]
 	// The best of T places for a cut in noise saves about 2·log T times the variance, so the prices grow as log T.
 	logLength := math.Log(max(3, float64(training.frameCount())/float64(len(training))))
-	// The margin keeps the noise of a single column from being cut.
-	const wavePrice, margin = 1.5, 0.1
-	waves.price = wavePrice * logLength * (waves.spread() + margin)
+	// The margin and the least spread keep the noise of a single column from being cut.
+	const wavePrice, margin, leastSpread = 1.5, 0.1, 0.7
+	waves.price = wavePrice * logLength * max(leastSpread, waves.spread()+margin)
 	isClear := levels.findClearPrice(logLength)
 	if isClear && levels.count(levels.price) >= waves.count(waves.price) {
 		return levels, nil
@@ -131,58 +126,4 @@ func (c *cutting) spreadWithin(price float64) float64 {
 		}
 	}
 	return sum / float64(c.training.frameCount())
-}
-
-// fitCuttingViews returns a levelView and a waveView of the recordings.
-func fitCuttingViews(ctx context.Context, training trainingSet) ([]view, error) {
-	noise := make([]float64, training.dims())
-	deviations := make([]float64, training.dims())
-	for d := range noise {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		noise[d] = measureNoise(training, d)
-
-		// Recordings may differ in their means, which says nothing of the changes within each.
-		sum, count := 0.0, 0
-		for _, r := range training {
-			values := mat.Col(nil, d, r.frames)
-			dropSpikes(values, spikeDeviations*noise[d])
-			values = slices.DeleteFunc(values, math.IsNaN)
-			_, variance := meanAndVariance(values)
-			sum += variance * float64(len(values))
-			count += len(values)
-		}
-		deviations[d] = max(noise[d], math.Sqrt(sum/float64(max(1, count))))
-	}
-	return []view{{kind: levelView, noise: noise}, {kind: waveView, noise: noise, deviations: deviations}}, nil
-}
-
-// measureNoise returns the standard deviation of a column's noise, from the differences between one value and the next.
-// It leaves out the largest, so neither spikes nor changes of level count. The result is above 0.
-func measureNoise(training trainingSet, column int) float64 {
-	const (
-		keptShare = 0.8
-		// For normal noise of the variance 1, the squares that are kept have this mean.
-		meanOfKept = 2 * 0.4377
-	)
-	var squares []float64
-	for _, r := range training {
-		values := presentIn(r.frames, column)
-		for t := 1; t < len(values); t++ {
-			difference := values[t] - values[t-1]
-			squares = append(squares, difference*difference)
-		}
-	}
-	slices.Sort(squares)
-	firstChange := sort.Search(len(squares), func(k int) bool { return squares[k] > 0 })
-	if firstChange == len(squares) {
-		return 1
-	}
-
-	kept := squares[:max(1, int(keptShare*float64(len(squares))))]
-	variance := floats.Sum(kept) / float64(len(kept)) / meanOfKept
-	// Readings that seldom change have at least the noise of rounding to their smallest change.
-	rounding := squares[firstChange] / 12
-	return max(minViewScale, math.Sqrt(max(variance, rounding)))
 }

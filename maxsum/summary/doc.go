@@ -24,8 +24,9 @@
 // Fitting, which fit.go leads on the recordings of training.go, goes one of three ways:
 //   - With labels, ordered.go chooses a model. classes.go learns what each label looks
 //     like, and script.go the order of the steps.
-//   - Without labels, cutting.go decides what counts as a change. merging.go ranks the
-//     cuts, partition.go chooses among them, and stretches.go makes the states.
+//   - Without labels, noise.go measures the noise, and cutting.go decides what counts as
+//     a change. merging.go ranks the cuts, partition.go chooses among them, and
+//     stretches.go makes the states.
 //   - For a plain model, plain.go fits the states by package hmm, and naming.go names
 //     them. weights.go has a rule of thumb for β and λ, and crossvalidate.go tunes them.
 //

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -18,10 +19,6 @@ const (
 	nearlyPerfect = 0.99 * (1 + frameWeight)
 )
 
-// candidateViews are the views that cross-validation chooses among. A tie goes to the earlier one, which assumes
-// less, and then to the smaller β.
-var candidateViews = []viewKind{frameView, windowView, relativeView}
-
 // A candidate is one way to describe frames, and the training set as it sees it.
 type candidate struct {
 	view     view
@@ -34,10 +31,10 @@ func (m *Model) fitOrdered(ctx context.Context, training trainingSet, opts Optio
 		return invalid("labels: there are %d, and the limit is %d", labels, maxModelStates)
 	}
 
-	// A step's evidence adds up over its frames, so β and the windows follow the length of a step.
-	length := medianStepLength(training)
+	// A step's evidence adds up over its frames, so β and the windows follow the median length of a step.
+	lengths := stepLengths(training)
+	length := float64(lengths[(len(lengths)-1)/2]+lengths[len(lengths)/2]) / 2
 	reach := max(1, int(math.Round(length/4)))
-	beta := length / 2
 	var betas []float64
 	for exponent := -5; exponent <= 2; exponent++ {
 		betas = append(betas, math.Ldexp(length, exponent))
@@ -46,82 +43,116 @@ func (m *Model) fitOrdered(ctx context.Context, training trainingSet, opts Optio
 		betas = []float64{asked}
 	}
 
-	var best candidate
+	c := chooser{training: training, reach: reach, opts: opts, score: math.Inf(-1)}
 	var err error
 	if training.folds() < 2 {
-		best, err = newCandidate(ctx, training, windowView, reach)
+		err = c.chooseForOne(ctx, betas[0], length/2)
 	} else {
-		best, beta, err = chooseCandidate(ctx, training, reach, betas, opts)
+		err = c.try(ctx, []viewKind{c.frameKind(), windowView, relativeView}, betas)
 	}
 	if err != nil {
 		return err
 	}
 
-	m.view = best.view
-	m.weights = weights{beta: beta}.overriddenBy(opts)
-	m.states, err = fitOrderedStates(ctx, best.training, best.view.kind, opts)
+	m.view = c.best.view
+	m.weights = weights{beta: c.beta}.overriddenBy(opts)
+	m.states, err = c.best.fitStates(ctx, c.best.training, opts)
 	return err
 }
 
-func newCandidate(ctx context.Context, training trainingSet, kind viewKind, reach int) (c candidate, err error) {
-	c.view = view{kind: kind}
-	if kind != frameView {
-		c.view, err = fitWindows(ctx, training, kind, reach)
+// A chooser finds the candidate and the β that do best on recordings that they were not fitted to.
+type chooser struct {
+	training trainingSet
+	reach    int
+	opts     Options
+
+	// These are the best so far.
+	best        candidate
+	beta, score float64
+}
+
+// frameKind returns the view of a frame by its own values. It keeps spikes if a step may be as brief as one.
+func (c *chooser) frameKind() viewKind {
+	const longestSpike = 2
+	if stepLengths(c.training)[0] <= longestSpike {
+		return plainView
+	}
+	return frameView
+}
+
+// chooseForOne chooses for a single recording. It takes the frames' own values if one half of each step tells the other
+// nearly perfectly, even with a small β. Otherwise it takes windows, and the usual β.
+func (c *chooser) chooseForOne(ctx context.Context, small, usual float64) error {
+	halved := *c
+	halved.training = c.training[0].halves()
+	if err := halved.try(ctx, []viewKind{halved.frameKind()}, []float64{small}); err != nil {
+		return err
+	}
+
+	kind, beta := windowView, usual
+	if halved.score == nearlyPerfect {
+		kind, beta = c.frameKind(), small
+	}
+	var err error
+	c.best, err = c.newCandidate(ctx, kind)
+	c.beta = beta
+	return err
+}
+
+// try scores each kind of view with each β. A tie goes to the earlier kind, and then to the earlier β.
+func (c *chooser) try(ctx context.Context, kinds []viewKind, betas []float64) error {
+	foldOptions := c.opts
+	foldOptions.Threads = 1 // The folds run in parallel.
+
+	for k, kind := range kinds {
+		tried, err := c.newCandidate(ctx, kind)
+		if err != nil {
+			return err
+		}
+		scores := make([][]float64, c.training.folds())
+		stage := fmt.Sprintf("trying model %d of %d", k+1, len(kinds))
+		err = c.opts.runStage(ctx, stage, len(scores), func(fold int) (err error) {
+			scores[fold], err = tried.scoreFold(ctx, fold, betas, foldOptions)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+
+		totals := make([]float64, len(betas))
+		for _, foldScores := range scores {
+			floats.Add(totals, foldScores)
+		}
+		for n, total := range totals {
+			if score := min(nearlyPerfect, total/float64(len(c.training))); score > c.score {
+				c.best = tried
+				c.beta = betas[n]
+				c.score = score
+			}
+		}
+		if c.score == nearlyPerfect {
+			break
+		}
+	}
+	return nil
+}
+
+func (c *chooser) newCandidate(ctx context.Context, kind viewKind) (made candidate, err error) {
+	made.view = view{kind: kind}
+	if made.view.hasWindows() {
+		made.view, err = fitWindows(ctx, c.training, kind, c.reach)
 		if err != nil {
 			return candidate{}, err
 		}
 	}
-	c.training, err = training.through(ctx, c.view)
-	return c, err
-}
-
-// chooseCandidate returns the candidate and the β that do best on recordings that they were not fitted to.
-func chooseCandidate(
-	ctx context.Context, training trainingSet, reach int, betas []float64, opts Options,
-) (best candidate, beta float64, err error) {
-	candidates := make([]candidate, len(candidateViews))
-	err = opts.runStage(ctx, "describing frames", len(candidates), func(k int) (err error) {
-		candidates[k], err = newCandidate(ctx, training, candidateViews[k], reach)
-		return err
-	})
-	if err != nil {
-		return candidate{}, 0, err
-	}
-
-	folds := training.folds()
-	foldOptions := opts
-	foldOptions.Threads = 1 // The folds run in parallel.
-
-	scores := make([][]float64, len(candidates)*folds)
-	err = opts.runStage(ctx, "fitting folds", len(scores), func(task int) (err error) {
-		scores[task], err = candidates[task/folds].scoreFold(ctx, task%folds, betas, foldOptions)
-		return err
-	})
-	if err != nil {
-		return candidate{}, 0, err
-	}
-
-	bestScore := math.Inf(-1)
-	for k, c := range candidates {
-		totals := make([]float64, len(betas))
-		for _, foldScores := range scores[k*folds:][:folds] {
-			floats.Add(totals, foldScores)
-		}
-		for n, total := range totals {
-			if score := min(nearlyPerfect, total/float64(len(training))); score > bestScore {
-				best = c
-				beta = betas[n]
-				bestScore = score
-			}
-		}
-	}
-	return best, beta, nil
+	made.training, err = c.training.through(ctx, made.view)
+	return made, err
 }
 
 // scoreFold fits states without one fold. For each β, it returns the sum of the scores of that fold's recordings.
 func (c candidate) scoreFold(ctx context.Context, fold int, betas []float64, opts Options) ([]float64, error) {
 	heldOut, rest := c.training.split(fold)
-	states, err := fitOrderedStates(ctx, rest, c.view.kind, opts)
+	states, err := c.fitStates(ctx, rest, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +185,8 @@ func (c candidate) scoreFold(ctx context.Context, fold int, betas []float64, opt
 	return scores, ctx.Err()
 }
 
-// fitOrderedStates returns a state for each label of a training set, which is seen through a view of the given kind.
-func fitOrderedStates(ctx context.Context, training trainingSet, kind viewKind, opts Options) (*stateSet, error) {
+// fitStates returns a state for each label of some of the candidate's recordings.
+func (c candidate) fitStates(ctx context.Context, training trainingSet, opts Options) (*stateSet, error) {
 	names := labelNames(training)
 	paths := make([][]int, len(training))
 	for k, r := range training {
@@ -167,10 +198,10 @@ func fitOrderedStates(ctx context.Context, training trainingSet, kind viewKind, 
 
 	var fitted classes
 	var err error
-	if kind == frameView {
-		fitted, err = fitMixtures(ctx, training, names, opts)
-	} else {
+	if c.view.hasWindows() {
 		fitted, err = fitThirds(ctx, training, names, paths, opts)
+	} else {
+		fitted, err = fitMixtures(ctx, training, names, opts)
 	}
 	if err != nil {
 		return nil, err
@@ -193,8 +224,8 @@ func labelNames(training trainingSet) []string {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-// medianStepLength returns the median length of the runs of a label, background aside.
-func medianStepLength(training trainingSet) float64 {
+// stepLengths returns the length of each run of a label, background aside, sorted.
+func stepLengths(training trainingSet) []int {
 	var lengths []int
 	for _, r := range training {
 		for _, run := range runsOf(r.labels) {
@@ -204,5 +235,5 @@ func medianStepLength(training trainingSet) float64 {
 		}
 	}
 	slices.Sort(lengths)
-	return float64(lengths[(len(lengths)-1)/2]+lengths[len(lengths)/2]) / 2
+	return lengths
 }

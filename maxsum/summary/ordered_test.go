@@ -39,6 +39,34 @@ func TestAClearlySkippedStepIsNotMadeUp(t *testing.T) {
 	}
 }
 
+// events returns a quiet recording with an event of so many frames for each letter, each at a far level of its own.
+func events(seed uint64, script string, length int) summary.Recording {
+	const period = 400
+	r := summary.Recording{Name: script, Frames: testkit.Normal(seed, period*len(script), 1)}
+	r.Labels = make([]string, period*len(script))
+	for k, letter := range script {
+		for row := k*period + 100; row < k*period+100+length; row++ {
+			r.Labels[row] = string(letter)
+			r.Frames.Set(row, 0, r.Frames.At(row, 0)+1000*float64(1+letter-'a'))
+		}
+	}
+	return r
+}
+
+func TestStrongEventsAreNotTakenForWildValues(t *testing.T) {
+	testkit.Slow(t)
+	for _, length := range []int{1, 30} {
+		training := []summary.Recording{events(1, "abcabc", length), events(2, "bacbac", length)}
+		test := []summary.Recording{events(3, "cba", length)}
+		for count := 1; count <= len(training); count++ {
+			e := runExperiment(t, training[:count], test, summary.Options{}).evaluation
+			if e.Mean.F != 1 || e.FrameAccuracy != 1 {
+				t.Errorf("events of %d frames, in %d recordings: got %+v", length, count, e)
+			}
+		}
+	}
+}
+
 func TestLambdaAndTheLimitCountLabels(t *testing.T) {
 	testkit.Slow(t)
 	model, err := summary.Fit(t.Context(), trainingRecordings, summary.Options{})

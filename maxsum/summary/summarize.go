@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis/trellis/internal/textio"
@@ -31,17 +33,16 @@ type Summary struct {
 // If the states cannot give a recording the steps or the length that the options ask
 // for, the error wraps [maxsum.ErrInfeasible].
 func (m *Model) Summarize(ctx context.Context, recordings []Recording, opts Options) ([]Summary, error) {
-	const iterations = 1000
 	summaries := make([]Summary, len(recordings))
 	err := m.eachProblem(ctx, "summarising", recordings, opts, func(k int, p problem) error {
 		if err := p.limits.checkRoom(rowCount(p.Dissimilarity)); err != nil {
 			return err
 		}
-		solverOptions := maxsum.Options{Solver: opts.Solver}
-		if opts.Solver == maxsum.Exact {
-			solverOptions = exactSearchOptions(p.Problem, iterations)
+		solve := selectFrames
+		if m.view.cutsStretches() {
+			solve = selectStretches
 		}
-		selection, err := maxsum.Solve(ctx, p.Problem, solverOptions)
+		selection, err := solve(ctx, p.Problem, opts.Solver)
 		if err != nil {
 			return err
 		}
@@ -61,6 +62,51 @@ func (m *Model) Summarize(ctx context.Context, recordings []Recording, opts Opti
 		return nil, err
 	}
 	return summaries, nil
+}
+
+// selectFrames solves a selection problem as it stands.
+func selectFrames(ctx context.Context, p maxsum.Problem, solver maxsum.Solver) (maxsum.Result, error) {
+	const iterations = 1000
+	if solver == maxsum.Exact {
+		return maxsum.Solve(ctx, p, exactSearchOptions(p, iterations))
+	}
+	return maxsum.Solve(ctx, p, maxsum.Options{Solver: solver})
+}
+
+// selectStretches solves a selection problem in which the state may change only where it would if states were free.
+//
+// A model without labels has a β that suits the noise. If the state of a stretch were dropped, its frames could
+// otherwise follow their noise back and forth between the two states that are next nearest.
+func selectStretches(ctx context.Context, p maxsum.Problem, solver maxsum.Solver) (maxsum.Result, error) {
+	free := p
+	free.Lambda = 0
+	free.MaxStates = 0
+	selection, err := selectFrames(ctx, free, maxsum.Exact)
+	if err != nil || p.Lambda == 0 && p.MaxStates == 0 && solver == maxsum.Exact {
+		return selection, err
+	}
+
+	// Each stretch becomes one step of a smaller problem, with the cost of its frames and of staying among them.
+	stretches := runsOf(selection.Assignment)
+	costs := mat.NewDense(len(stretches), columnCount(p.Dissimilarity), nil)
+	for k, s := range stretches {
+		row := costs.RawRowView(k)
+		for t := s.start; t < s.end; t++ {
+			floats.Add(row, p.Dissimilarity.RawRowView(t))
+		}
+		for state := range row {
+			row[state] -= float64(s.length()-1) * p.Beta * math.Log(p.Transition.At(state, state))
+		}
+	}
+	p.Dissimilarity = costs
+	selection, err = selectFrames(ctx, p, solver)
+
+	var assignment []int
+	for k, state := range selection.Assignment {
+		assignment = append(assignment, slices.Repeat([]int{state}, stretches[k].length())...)
+	}
+	selection.Assignment = assignment
+	return selection, err
 }
 
 // A problem is one recording's selection problem, and what that leaves out.

@@ -19,6 +19,24 @@ type scaledRecording struct {
 
 func (r scaledRecording) labelled() bool { return r.labels != nil }
 
+// halves returns two recordings: one has the first half of each run of a label, and the other the second. The middle
+// frame of a run of odd length is in both.
+func (r scaledRecording) halves() trainingSet {
+	set := make(trainingSet, 2)
+	for half := range set {
+		var values []float64
+		for _, run := range runsOf(r.labels) {
+			start := run.start + half*(run.length()/2)
+			for t := start; t < start+(run.length()+1)/2; t++ {
+				values = append(values, r.frames.RawRowView(t)...)
+				set[half].labels = append(set[half].labels, r.labels[t])
+			}
+		}
+		set[half].frames = mat.NewDense(len(set[half].labels), columnCount(r.frames), values)
+	}
+	return set
+}
+
 // newTrainingSet scales the recordings.
 func newTrainingSet(ctx context.Context, recordings []Recording, s *scaler) (trainingSet, error) {
 	var set trainingSet

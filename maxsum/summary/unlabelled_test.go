@@ -10,6 +10,7 @@ import (
 
 	"github.com/trellis/trellis/internal/testkit"
 	"github.com/trellis/trellis/internal/testkit/changes"
+	"github.com/trellis/trellis/maxsum"
 	"github.com/trellis/trellis/maxsum/summary"
 )
 
@@ -82,6 +83,46 @@ func TestAChangeOfSpreadAloneIsAStep(t *testing.T) {
 	middle.Scale(5, middle)
 	if got := boundariesIn(t, frames, summary.Options{}); changes.F1(got, []int{200, 400}, 10) < 1 {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestHeldAndFlickeringReadings(t *testing.T) {
+	testkit.Slow(t)
+	for _, hold := range []int{2, 4, 10} {
+		noise := testkit.Normal(1, 1000, 1)
+		frames := mat.NewDense(1000, 1, nil)
+		frames.Apply(func(t, _ int, _ float64) float64 { return float64(t/200%3*3) + 0.3*noise.At(t/hold, 0) }, frames)
+		if got := boundariesIn(t, frames, summary.Options{}); !slices.Equal(got, []int{200, 400, 600, 800}) {
+			t.Errorf("held for %d: got %v", hold, got)
+		}
+	}
+
+	flat := testkit.Normal(1, 3000, 1)
+	flat.Apply(func(_, _ int, noise float64) float64 { return math.Round(20 + noise/5) }, flat)
+	if got := boundariesIn(t, flat, summary.Options{}); got != nil {
+		t.Errorf("a flat signal with blips: got %v", got)
+	}
+}
+
+// The middle level is as near to the first as to the last.
+func TestALevelWhoseStateIsDroppedDoesNotFlicker(t *testing.T) {
+	frames := testkit.Normal(1, 600, 1)
+	frames.Apply(func(t, _ int, noise float64) float64 { return float64(t/200*5) + 0.3*noise }, frames)
+	recordings := []summary.Recording{{Frames: frames}}
+	free := runExperiment(t, recordings, recordings, summary.Options{}).summaries[0]
+
+	for _, opts := range []summary.Options{
+		{MaxStates: 2}, {Lambda: 4e4}, {Lambda: 4e4, Solver: maxsum.MessagePassing},
+	} {
+		if got := boundariesIn(t, frames, opts); len(got) > 1 || len(got) == 1 && got[0]%200 != 0 {
+			t.Errorf("%+v: got %v", opts, got)
+		}
+	}
+
+	// The smaller problem has the same costs.
+	priced := runExperiment(t, recordings, recordings, summary.Options{Lambda: 1}).summaries[0]
+	if !testkit.Near(priced.Selection.Cost, free.Selection.Cost+3, 1e-12) {
+		t.Errorf("the cost is %v, and %v without λ", priced.Selection.Cost, free.Selection.Cost)
 	}
 }
 

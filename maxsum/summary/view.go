@@ -48,6 +48,12 @@ type view struct {
 	means, deviations []float64
 }
 
+// hasWindows reports whether the view looks at the frames around each one.
+func (v view) hasWindows() bool { return v.kind == windowView || v.kind == relativeView }
+
+// cutsStretches reports whether the view is for a model that was fitted without labels.
+func (v view) cutsStretches() bool { return v.kind == levelView || v.kind == waveView }
+
 // dims returns the number of values in a frame of the view, given that of a scaled frame.
 func (v view) dims(scaled int) int {
 	switch v.kind {

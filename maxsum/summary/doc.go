@@ -22,8 +22,8 @@
 //   - states.go has the states, and graph.go the order among them.
 //
 // Fitting, which fit.go leads on the recordings of training.go, goes one of three ways:
-//   - With labels, ordered.go chooses a model. classes.go learns what each label looks
-//     like, and script.go the order of the steps.
+//   - With labels, ordered.go fits the model that chooser.go picks. classes.go learns what
+//     each label looks like, and script.go the order of the steps.
 //   - Without labels, noise.go measures the noise, and cutting.go decides what counts as
 //     a change. merging.go ranks the cuts, partition.go chooses among them, and
 //     stretches.go makes the states.

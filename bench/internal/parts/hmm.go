@@ -3,6 +3,7 @@ package parts
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,10 +15,12 @@ import (
 	"github.com/trellis/trellis/internal/testkit/hmms"
 )
 
+const fewStates, manyStates = 3, 24
+
 // measureHMM races Baum-Welch against hmmlearn's. Diagonal Gaussians, the commonest kind, also run on fewer and on more
 // columns.
 func measureHMM(rec *recorder) {
-	for _, states := range []int{3, 24} {
+	for _, states := range []int{fewStates, manyStates} {
 		for _, kind := range hmms.Kinds {
 			switch kind.Name {
 			case "diagonal":
@@ -34,6 +37,10 @@ func measureHMM(rec *recorder) {
 // raceBaumWelch has both fit the same sequences from the same start, for the same number of iterations.
 func raceBaumWelch(rec *recorder, kind hmms.Kind, states, columns int) {
 	const sequenceCount, length, iterations, tolerance = 20, 1000, 20, 1e-5
+	rounds := slowRounds
+	if states == fewStates {
+		rounds = quickRounds
+	}
 	name := fmt.Sprintf("%s/states=%d/columns=%d", kind.Name, states, columns)
 	truth := kind.Model(1, states, columns)
 	sequences, paths := hmms.Draw(truth, 1, slices.Repeat([]int{length}, sequenceCount)...)
@@ -60,7 +67,8 @@ func raceBaumWelch(rec *recorder, kind hmms.Kind, states, columns int) {
 	rec.python(nil, "hmm_peer.load", start, hmms.Lists(sequences))
 	rec.python(&theirs, "hmm_peer.fit", result.Iterations)
 	agree(floats.EqualApprox(hmms.Parameters(ours), hmms.Parameters(&theirs), tolerance), name)
-	rec.raceFor(slowRounds, name, rec.pythonTimer("hmm_peer.seconds", result.Iterations), timer)
+	runtime.GC() // Sending the data to Python left much garbage.
+	rec.raceFor(rounds, name, rec.pythonTimer("hmm_peer.seconds", result.Iterations), timer)
 	rec.figures[name+"/iterations"] = float64(result.Iterations)
 }
 

@@ -59,7 +59,7 @@ def viterbi_without_pointers(transition: Any, scores: Any) -> Callable[[], Any]:
             for j in range(labels):
                 delta[t, j] = best[j] + scores[t, j]
 
-        label = np.argmax(delta[-1])
+        label = int(np.argmax(delta[-1]))
         path[-1] = label
         for t in range(len(scores) - 2, -1, -1):
             largest = delta[t, 0] + transition[0, label]

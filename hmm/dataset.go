@@ -51,10 +51,13 @@ func newDataset(ctx context.Context, sequences []*mat.Dense) (*dataset, error) {
 	return data, nil
 }
 
-// check returns an error for the first row that an emission cannot take.
+// check returns an error for the first row that an emission cannot take. newDataset has checked the values.
 func (data *dataset) check(columns int, evaluator Evaluator) error {
 	for k, x := range data.sequences {
-		if err := checkRows(x, columns, evaluator); err != nil {
+		if err := checkColumns(x, columns); err != nil {
+			return inSequence(k, err)
+		}
+		if err := checkKinds(x, evaluator); err != nil {
 			return inSequence(k, err)
 		}
 	}

@@ -72,6 +72,11 @@ func checkRows(x table, columns int, evaluator Evaluator) error {
 	if err := checkValues(x, columns); err != nil {
 		return err
 	}
+	return checkKinds(x, evaluator)
+}
+
+// checkKinds returns an error for the first row that an evaluator refuses, given rows that have passed checkValues.
+func checkKinds(x table, evaluator Evaluator) error {
 	for t := range x.Rows {
 		if err := evaluator.Check(x.row(t)); err != nil {
 			return invalid("row %d: %v", t, err)
@@ -82,8 +87,8 @@ func checkRows(x table, columns int, evaluator Evaluator) error {
 
 // checkValues returns an error unless x has so many columns, and each of its values is NaN or within the limit.
 func checkValues(x table, columns int) error {
-	if x.Rows > 0 && x.Cols != columns {
-		return invalid("sequence: it has %d columns, not %d", x.Cols, columns)
+	if err := checkColumns(x, columns); err != nil {
+		return err
 	}
 	for t := range x.Rows {
 		for column, value := range x.row(t) {
@@ -91,6 +96,13 @@ func checkValues(x table, columns int) error {
 				return invalid("row %d: column %d is %v, and must be NaN or within ±%g", t, column, value, maxValue)
 			}
 		}
+	}
+	return nil
+}
+
+func checkColumns(x table, columns int) error {
+	if x.Rows > 0 && x.Cols != columns {
+		return invalid("sequence: it has %d columns, not %d", x.Cols, columns)
 	}
 	return nil
 }

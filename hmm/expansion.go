@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis/trellis/internal/kernels"
 )
@@ -12,8 +13,8 @@ import (
 const maxCancelling = 1e6
 
 // An expansion computes the densities and the sums of Gaussians as products of matrices, which the kernels run. Let P
-// be a state's precision, the inverse of its covariance. Let c be a centre that all the states share, y = x − c and m =
-// μ − c. Then
+// be a state's precision, the inverse of its covariance. Let c be a centre that all the states share. With y = x − c
+// and m = μ − c,
 //
 //	−½·(x − μ)ᵀ·P·(x − μ)  =  −½·mᵀ·P·m  +  yᵀ·P·m  −  ½·yᵀ·P·y
 //
@@ -66,7 +67,7 @@ func newExpansion(means table, pairs []pair) *expansion {
 	// With the median as the centre, one state that is far from the rest doesn't make them all far.
 	column := make([]float64, means.Rows)
 	for d := range e.centre {
-		e.centre[d] = median(means.column(column, d))
+		e.centre[d] = median(mat.Col(column, d, means.dense()))
 	}
 	for i := range means.Rows {
 		floats.SubTo(e.offsets.row(i), means.row(i), e.centre)

@@ -89,7 +89,7 @@ func newFitting(ctx context.Context, sequences []*mat.Dense, paths [][]int, opts
 
 	needsGuess := paths == nil || opts.Components > 1
 	if needsGuess && !opts.hasEmission() {
-		f.starter = newStarter(data, opts, f.first)
+		f.starter = newStarter(data, opts, f.first, f.smoothing)
 	}
 	return f, nil
 }

@@ -11,8 +11,7 @@ import (
 // FitLabelled is [Fit] for sequences whose states are known: row t of sequence k is in the state states[k][t]. States
 // count from 0, and by default go up to the largest of those. One that has no row gets an arbitrary emission.
 //
-// It has one start, and iterates only to settle what is still
-// hidden: the components of a mixture, and missing values.
+// It has one start, and iterates only to settle what is still hidden: the components of a mixture, and missing values.
 func FitLabelled(ctx context.Context, sequences []*mat.Dense, states [][]int, opts Options) (*Model, error) {
 	if len(sequences) == 0 {
 		return nil, errNoRows

@@ -22,7 +22,8 @@ type starter struct {
 	data *dataset
 	opts Options
 	// blank is the emission that is estimated. For a mixture, it is the components.
-	blank Emission
+	blank     Emission
+	smoothing Smoothing
 
 	// places are the rows of the sample, and rows has their values.
 	places []place
@@ -33,14 +34,16 @@ type starter struct {
 	tame []bool
 }
 
-func newStarter(data *dataset, opts Options, blank Emission) *starter {
+func newStarter(data *dataset, opts Options, blank Emission, smoothing Smoothing) *starter {
 	const (
 		minRows          = 4096
 		rowsPerComponent = 128
 		run              = 16
+		pseudocount      = 0.1 // This keeps a symbol that the sample lacks possible.
 		maxScore         = 1e6 // Beyond this, rounding in one value's square would wipe out the other columns.
 	)
-	s := &starter{data: data, opts: opts, blank: blank}
+	s := &starter{data: data, opts: opts, blank: blank, smoothing: smoothing}
+	s.smoothing.Pseudocount = pseudocount
 	if data.paths != nil {
 		s.places = data.spreadByState(opts.States, rowsPerComponent*opts.Components)
 	} else {
@@ -240,7 +243,6 @@ func (s *starter) splitStates(ctx context.Context, states []int, rng *rand.Rand)
 // row's worth of all the tame rows, so that none starts out empty or narrow. A state that has a wild row gets none,
 // since it would then be so wide as to spoil a covariance that others share.
 func (s *starter) estimate(states []int) (Emission, error) {
-	const pseudocount = 0.1 // This keeps a symbol that the sample lacks possible.
 	estimator, err := prepareEstimator(s.blank)
 	if err != nil {
 		return nil, err
@@ -270,8 +272,5 @@ func (s *starter) estimate(states []int) (Emission, error) {
 		}
 		estimator.AddSums(sums, s.rows.rows(lo, hi).dense(), weights.dense())
 	}
-
-	smoothing := s.opts.smoothing(s.data)
-	smoothing.Pseudocount = pseudocount
-	return estimator.Estimate(sums, smoothing), nil
+	return estimator.Estimate(sums, s.smoothing), nil
 }

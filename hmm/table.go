@@ -46,14 +46,6 @@ func (m *table) resize(rows int, shape kernels.Shape[float64]) {
 
 func (m *table) row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
-// column copies column j to dst, which has an element for each row, and returns dst.
-func (m *table) column(dst []float64, j int) []float64 {
-	for i := range dst {
-		dst[i] = m.row(i)[j]
-	}
-	return dst
-}
-
 // rows returns a view of the rows from lo up to hi, of which there is at least one.
 func (m table) rows(lo, hi int) table {
 	m.Data = m.Data[lo*m.Stride : (hi-1)*m.Stride+m.Cols]

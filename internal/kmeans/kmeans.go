@@ -140,7 +140,7 @@ func seedCentres(ctx context.Context, points []float64, dims, k int, rng *rand.R
 		}
 
 		for t := range toNearest {
-			toNearest[t] = min(toNearest[t], SquaredDistance(centre, rowOf(points, t, dims)))
+			toNearest[t] = min(toNearest[t], squaredDistance(centre, rowOf(points, t, dims)))
 		}
 		floats.CumSum(cumulative, toNearest)
 		total := cumulative[n-1]
@@ -262,8 +262,8 @@ func dropEmptyClusters(assignment []int, k int) (clusters int) {
 	return clusters
 }
 
-// SquaredDistance returns ‖x − y‖², for vectors of one length.
-func SquaredDistance(x, y []float64) float64 {
+// squaredDistance returns ‖x − y‖², for vectors of one length.
+func squaredDistance(x, y []float64) float64 {
 	sum := 0.0
 	for d, value := range y[:len(x)] {
 		difference := x[d] - value

@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis/trellis/hmm"
 	"github.com/trellis/trellis/internal/kernels"
-	"github.com/trellis/trellis/internal/kmeans"
 )
 
 // A stretch is some frames in a row of one training recording, and the state that they are in.
@@ -175,8 +175,9 @@ func nameOfNearest(training trainingSet, stretches []stretch, mean []float64) st
 	least := math.Inf(1)
 	for _, s := range stretches {
 		for t := s.span.start; t < s.span.end; t++ {
-			distance := kmeans.SquaredDistance(training[s.recording].frames.RawRowView(t), mean)
-			if distance < least { // This is false for NaN.
+			frame := training[s.recording].frames.RawRowView(t)
+			distance := squaredDistance(frame, mean)
+			if distance < least && !floats.HasNaN(frame) {
 				nearest, row, least = s, t, distance
 			}
 		}

@@ -22,6 +22,9 @@ type Summary struct {
 	// The paper's problem knows neither a learnt order, nor Options.Steps or MinLength.
 	// With any of those, Assignment is the best path that heeds them through the states
 	// that the problem chose. The cost, the bound and the proof are still the problem's.
+	//
+	// For a model that was fitted without labels and is not plain, λ and MaxStates choose
+	// for whole stretches. The bound and the proof are then among such choices.
 	Selection maxsum.Result
 	// Beta and Lambda are the weights that were used.
 	Beta, Lambda float64

@@ -107,6 +107,7 @@ func TestTheLibrariesImportLittle(t *testing.T) {
 	// cpuid itself imports x/sys on some systems.
 	numeric := []string{"gonum.org/v1/gonum", "github.com/klauspost/cpuid/v2", "golang.org/x/sys"}
 	withText := append(slices.Clone(numeric), "golang.org/x/text")
+	withWords := append(slices.Clone(withText), "github.com/clipperhouse/uax29/v2")
 	allowed := map[string][]string{
 		module:           numeric,
 		"chain":          numeric,
@@ -115,8 +116,8 @@ func TestTheLibrariesImportLittle(t *testing.T) {
 		"maxsum":         numeric,
 		"maxsum/summary": withText,
 		"maxsum/input":   withText,
-		"crf":            withText,
-		"crf/corpus":     withText,
+		"crf":            withWords,
+		"crf/corpus":     withWords,
 	}
 
 	graph := dependencies(t)

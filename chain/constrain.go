@@ -24,7 +24,8 @@ func Allow(scores *mat.Dense, t int, labels ...int) {
 	}
 }
 
-// A Scheme is a rule for how labels such as B-PER and I-PER mark spans.
+// A Scheme is a rule for how labels such as B-PER and I-PER mark spans. They may
+// also be written B_PER, PER-B or PER_B.
 type Scheme int
 
 const (
@@ -38,8 +39,9 @@ const (
 )
 
 // Constrain returns a model like m, in which paths that break the scheme are
-// forbidden. names has the name of each label; one that is neither O nor of the
-// scheme is an error. So is a ragged model, whose labels have no names in common.
+// forbidden. names has the name of each label. Beside the labels of the scheme,
+// one that marks no span, such as <PAD>, counts as O. Labels of another scheme or
+// of none are an error. So is a ragged model, whose labels have no names in common.
 func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
 	labels := m.NumLabels()
 	switch {
@@ -52,7 +54,7 @@ func (m *Model) Constrain(scheme Scheme, names []string) (*Model, error) {
 	case scheme != BIO && scheme != BIOES:
 		return nil, fmt.Errorf("chain: there is no scheme %d", scheme)
 	}
-	rules, err := spans.NewGrammar(names, scheme == BIOES)
+	rules, err := spans.NewGrammar(names, spans.Rules{MarksEnds: scheme == BIOES})
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 // awkwardWords could be taken for a separator, for a place outside the sequence, or for each other.
 var awkwardWords = []string{
 	"a", "b", "A", "ab", "", " ", "/", "a/", "/b", "a/b", "a/b/a", "//", "|", ":", "1:a", "_B-1", "_B+1", "_B-2",
-	"_b-1", "É", "é", "İ", "\xff", "a\xc3", "\x00", "a\x00", "\uFFFD", "abcdefgh", "abcdXfgh",
+	"_x-1", "_x+#", "_b-1", "É", "é", "İ", "\xff", "a\xc3", "\x00", "a\x00", "\uFFFD", "abcdefgh", "abcdXfgh",
 	"a-word-of-23-characters", "a-word-of-2X-characters", "a-word-of-24-characters.",
 	"a-long-word-that-differs-in-the-middle-only", "a-long-word-that-diffErs-in-the-middle-only",
 }
@@ -37,11 +37,19 @@ func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 // awkwardTemplate returns a random template for two columns. Its lines may share their names and their prefixes.
 func awkwardTemplate(rng *rand.Rand) string {
 	text := pick(rng, "B\n", "B\n", "B\nB1:%x[0,1]\n")
+	macros := []string{
+		"x[%d,%d]", "x[%d,%d]", "x[%d,%d]", "lower[%d,%d]", "shape[%d,%d]", "suffix[%d,%d,2]",
+		`match[%d,%d,"a./"]`, `list[%d,%d,"words"]`, `list[%d,%d,"pairs"]`, `cluster[%d,%d,"kmeans"]`,
+	}
+	if rng.IntN(3) == 0 {
+		text += "*\n" // This makes the syntax Wapiti's.
+		macros = []string{"x[%d,%d]", "x[%d,%d]", "X[%d,%d]", "x[@%d,%d]", `t[%d,%d,"\p"]`, `M[%d,%d,".?.?$"]`}
+	}
 	for range 1 + rng.IntN(8) {
 		text += pick(rng, "U", "U1", "U1:", "U1:a", "U2:", "U-with-a-rather-long-name:")
 		for range pick(rng, 0, 1, 1, 1, 2, 2, 3, 9) {
 			row := pick(rng, -2, -1, 0, 0, 0, 1, 2, 16, -17)
-			macro := pick(rng, "x[%d,%d]", "x[%d,%d]", "lower[%d,%d]", "shape[%d,%d]", "suffix[%d,%d,2]")
+			macro := pick(rng, macros...)
 			text += "%" + fmt.Sprintf(macro, row, rng.IntN(2)) + pick(rng, "", "/", "/", "|")
 		}
 		text += "\n"

@@ -17,7 +17,7 @@ var errDatasetFull = invalid.Errorf("dataset: it is over the limit of 2³¹ attr
 // A Dataset is labelled sequences in compact form, about four bytes for each attribute of an item.
 // The zero value is empty, and has no template. It is safe for concurrent use while nothing is added.
 type Dataset struct {
-	// Field, if the labels come from CoNLL-U, becomes the model's [Settings.Field].
+	// Field becomes the model's [Settings.Field].
 	Field string
 
 	template *Template
@@ -142,6 +142,9 @@ func (d *Dataset) hasRoomFor(seq Sequence) bool {
 	for t := range seq.Items {
 		item := &seq.Items[t]
 		entries += int64(1 + patterns + len(item.Attributes) + len(item.TransitionAttributes))
+		if d.template != nil && d.template.parsed.Verbatim {
+			entries += 2 * int64(len(item.Columns))
+		}
 	}
 	return entries < kernels.MaxEntries
 }
@@ -206,8 +209,8 @@ func (d *Dataset) sequence(ctx context.Context, k int) (Sequence, error) {
 func (d *Dataset) item(t int) Item {
 	items := &d.data.Items
 	item := Item{
-		Attributes:           d.attributes(&items.State, t),
-		TransitionAttributes: d.attributes(&items.Edge, t),
+		Attributes:           attributesIn(&items.State, t, &d.data.Attributes),
+		TransitionAttributes: attributesIn(&items.Edge, t, &d.data.Attributes),
 		Vector:               items.VectorsOf(t, t+1),
 	}
 
@@ -221,12 +224,12 @@ func (d *Dataset) item(t int) Item {
 	return item
 }
 
-// attributes returns row t of one of the dataset's lists, with names in place of numbers.
-func (d *Dataset) attributes(lists *weights.Lists, t int) []Attribute {
+// attributesIn returns row t of some lists, with names in place of numbers.
+func attributesIn(lists *weights.Lists, t int, names *dict.Dict) []Attribute {
 	var row []Attribute
 	for k, end := lists.Row(t); k < end; k++ {
 		number, value := lists.At(k)
-		row = append(row, Attribute{Name: d.data.Attributes.Name(number), Value: value})
+		row = append(row, Attribute{Name: names.Name(number), Value: value})
 	}
 	return row
 }

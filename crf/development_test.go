@@ -1,9 +1,12 @@
 package crf_test
 
 import (
+	"cmp"
+	"slices"
 	"testing"
 
 	"github.com/trellis/trellis/crf"
+	"github.com/trellis/trellis/internal/testkit"
 )
 
 // The later data lacks the attributes a and b, so their weights are frozen. Only they can label the
@@ -48,4 +51,35 @@ func TestTheDevelopmentScoreIsThatOfTheSavedModel(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTrainingCanStopOnTheF1OfTheSpans(t *testing.T) {
+	sequences := rich(4, 90)
+	for _, item := range itemsOf(sequences) {
+		item.Attributes = item.Attributes[2:]
+	}
+	heldOut := sequences[30:]
+
+	var all []crf.Progress
+	opts := crf.Options{
+		C2:          0.01,
+		Development: dataset(t, nil, heldOut...),
+		Metric:      crf.SpanF1,
+		Progress:    func(p crf.Progress) { all = append(all, p) },
+	}
+	m, r := train(t, dataset(t, nil, sequences[:30]...), opts)
+	byF1 := slices.MaxFunc(all, func(a, b crf.Progress) int { return cmp.Compare(a.F1, b.F1) })
+	byAccuracy := slices.MaxFunc(all, func(a, b crf.Progress) int { return cmp.Compare(a.Accuracy, b.Accuracy) })
+	if byF1.F1 == byAccuracy.F1 {
+		t.Error("both metrics choose the same model, so this proves nothing")
+	}
+
+	scores := evaluate(t, m, heldOut)
+	near(t, "the model's F1", scores.F1, byF1.F1, 1e-12)
+	near(t, "the result's F1", r.F1, scores.F1, 1e-12)
+	near(t, "the result's accuracy", r.Accuracy, scores.Accuracy, 1e-12)
+
+	plain := parse(t, "a x\nb y\n")
+	_, _, err := crf.Train(t.Context(), plain, crf.Options{Development: plain, Metric: crf.SpanF1})
+	testkit.Refused(t, err, "the labels mark no spans")
 }

@@ -2,8 +2,9 @@
 //
 // Add labelled sequences to a [Dataset], [Train] a [Model], and [Model.Tag] new sequences with it. An item
 // is described by attributes, by columns of text that a [Template] turns into attributes, by a dense
-// vector, or by all of these. [Model.Infer] gives probabilities, and an [Evaluation] scores the labels.
-// [Open] reads this package's model files and CRFsuite's, and the package
+// vector, or by all of these. [Model.Spans] gives entities, also in raw text that [Words] has split.
+// [Model.Infer] gives probabilities, and an [Evaluation] scores the labels. [Open] reads this package's
+// model files and those of CRFsuite, CRF++ and Wapiti, and the package
 // [github.com/trellis/trellis/crf/corpus] reads data files.
 package crf
 
@@ -21,13 +22,15 @@ package crf
 //
 // The files here are:
 //
-//	sequence.go                 items and their attributes
+//	sequence.go                 items and their attributes, and text.go items from raw text
 //	featuremap.go               attributes from a map, which sortnames.go puts in order
 //	template.go                 templates, and default.template the built-in one
 //	encode.go                   from items to the numbers that the internal packages take
 //	dataset.go                  training data, and memo.go what it remembers of each word
 //	options.go, train.go        training, and problem.go its loss for other optimisers
 //	model.go, weights.go        a model and what it holds, and file.go its files
-//	tag.go, posterior.go        labels and probabilities
+//	newmodel.go                 a model from its weights
+//	tag.go, posterior.go        labels and probabilities, and spans.go entities
+//	explain.go                  the attributes of an item, as a model sees them
 //	evaluate.go                 accuracy and F1, and crossvalidate.go the same over folds
 //	errors.go                   the errors that callers can tell apart

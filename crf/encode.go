@@ -81,6 +81,9 @@ func (e *encoder) encodeStates(
 
 	for t := range seq.Items {
 		e.addAttributes(seq.Items[t].Attributes, patterns, t, v.memo)
+		if len(e.tokens) > 0 && tp.parsed.Verbatim {
+			e.addColumns(t, weights.State)
+		}
 		if err := e.endItem(ctx, dst, v); err != nil {
 			return err
 		}
@@ -98,6 +101,9 @@ func (e *encoder) encodeEdges(ctx context.Context, dst *weights.Lists, seq Seque
 	for t := range seq.Items {
 		if t > 0 { // No move leads to the first item.
 			e.addAttributes(seq.Items[t].TransitionAttributes, patterns, t, nil)
+		}
+		if t > 0 && len(e.tokens) > 0 && tp.parsed.Verbatim {
+			e.addColumns(t, weights.Edge)
 		}
 		if err := e.endItem(ctx, dst, v); err != nil {
 			return err
@@ -138,6 +144,16 @@ func (e *encoder) addAttributes(given []Attribute, patterns []template.Pattern, 
 		start := len(e.text)
 		e.text = patterns[k].Append(e.text, e.tokens, t)
 		e.addName(dict.View(e.text[start:]), 1, slot)
+	}
+}
+
+// addColumns adds the columns of item t that name attributes of one kind, under a template that takes them verbatim.
+func (e *encoder) addColumns(t int, kind weights.Kind) {
+	for _, name := range e.tokens[t] {
+		scoresLabel, scoresMove := template.WapitiKinds(name)
+		if kind == weights.State && scoresLabel || kind == weights.Edge && scoresMove {
+			e.addName(name, 1, noSlot)
+		}
 	}
 }
 

@@ -12,10 +12,19 @@ import (
 
 // An Evaluation compares predicted labels with true ones. The zero value is ready.
 type Evaluation struct {
+	// Labels, if set to [Model.Labels], helps to tell whether the labels mark spans, and in which scheme.
+	// Those that have been added may not show it, as when they are all O.
+	Labels []string
+	// Strict counts only the spans that keep to their scheme, as seqeval's strict mode does: an I-PER that
+	// follows O is no span, and under BIOES nor is one that lacks its E-PER. The labels tell the scheme.
+	Strict bool
+
 	sequences      int
 	rightSequences int
 	outcomes       map[outcome]int // The number of items that had each outcome.
-	spans          tallies         // By the type of the span.
+	// spans has the tallies of the spans by their type. Which spans count is only known at the end, so it has
+	// them for each set of bounds that a scheme may require.
+	spans [spans.AllBounds + 1]tallies
 }
 
 // An outcome is an item's true label, and the one that was predicted.
@@ -54,10 +63,12 @@ type Scores struct {
 	// Accuracy is the fraction of those items that are right. SequenceAccuracy is the fraction of those
 	// sequences in which none is wrong.
 	Accuracy, SequenceAccuracy float64
+	// MarksSpans reports whether the labels belong to a scheme of spans, as B-PER and O do.
+	MarksSpans bool
 	// F1 is that of AllSpans if the labels mark spans, and otherwise the mean F1 of Labels.
 	F1 float64
-	// Labels and Spans are in the order of their names. Spans is empty unless the labels mark spans, as
-	// B-PER does. A span is right if its start, end and type are, as in conlleval.
+	// Labels and Spans are in the order of their names. Spans is empty unless the labels mark spans.
+	// A span is right if its start, end and type are, as in conlleval.
 	Labels, Spans []Tally
 	// AllSpans is the sum of Spans.
 	AllSpans Tally
@@ -73,7 +84,9 @@ func (e *Evaluation) Add(truth, predicted []string) {
 	}
 	if e.outcomes == nil {
 		e.outcomes = map[outcome]int{}
-		e.spans = tallies{}
+		for bounds := range e.spans {
+			e.spans[bounds] = tallies{}
+		}
 	}
 
 	labelled := 0
@@ -102,16 +115,28 @@ func (e *Evaluation) Add(truth, predicted []string) {
 }
 
 func (e *Evaluation) addSpans(truth, predicted []string) {
-	trueSpans := map[spans.Span]bool{}
-	for _, span := range spans.Find(truth) {
-		trueSpans[span] = true
-		e.spans.of(span.Kind).True++
+	trueMarks := spans.ParseAll(truth)
+	predictedMarks := spans.ParseAll(predicted)
+
+	trueBounds := map[spans.Span]spans.Bounds{}
+	for _, span := range spans.Find(trueMarks) {
+		trueBounds[span] = span.BoundsIn(trueMarks)
+		e.countSpan(span.Kind, trueBounds[span], func(tally *Tally) { tally.True++ })
 	}
-	for _, span := range spans.Find(predicted) {
-		tally := e.spans.of(span.Kind)
-		tally.Predicted++
-		if trueSpans[span] {
-			tally.Correct++
+	for _, span := range spans.Find(predictedMarks) {
+		bounds := span.BoundsIn(predictedMarks)
+		e.countSpan(span.Kind, bounds, func(tally *Tally) { tally.Predicted++ })
+		if inTruth, isTrue := trueBounds[span]; isTrue {
+			e.countSpan(span.Kind, bounds&inTruth, func(tally *Tally) { tally.Correct++ })
+		}
+	}
+}
+
+// countSpan calls count for each tally that a span belongs in, given its type and the bounds that it marks.
+func (e *Evaluation) countSpan(spanType string, marked spans.Bounds, count func(*Tally)) {
+	for required, byType := range e.spans {
+		if marked.Include(spans.Bounds(required)) {
+			count(byType.of(spanType))
 		}
 	}
 }
@@ -129,8 +154,17 @@ func (e *Evaluation) Scores() Scores {
 		Confusions:       e.confusions(),
 	}
 
-	if len(e.spans) > 0 && markSpans(labels, s.Tokens) {
-		s.Spans = e.spans.sorted()
+	names := slices.Clone(e.Labels)
+	for _, tally := range labels {
+		names = append(names, tally.Name)
+	}
+	s.MarksSpans = spans.AreMarks(names)
+	if s.MarksSpans {
+		var required spans.Bounds
+		if e.Strict {
+			required = spans.BoundsOfScheme(names)
+		}
+		s.Spans = e.spans[required].sorted()
 		s.AllSpans = sumOf(s.Spans)
 		s.F1 = s.AllSpans.F1()
 		return s
@@ -166,28 +200,6 @@ func (e *Evaluation) confusions() []Confusion {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.True, b.True), cmp.Compare(a.Predicted, b.Predicted))
 	})
 	return list
-}
-
-// markSpans reports whether the labels, which were counted on so many tokens, belong to a scheme of spans.
-//
-// A few labels that look like those of spans prove nothing, since a part of speech may be called S or
-// L-PAREN. So every label must have the form of a span's label. If some label names a type of span, it is
-// enough that the other labels are rare.
-func markSpans(labels []Tally, tokens int) bool {
-	misfits := 0
-	hasTypes := false
-	for _, tally := range labels {
-		_, kind, ok := spans.Parse(tally.Name)
-		if kind != "" {
-			hasTypes = true
-		}
-		if !ok {
-			misfits += tally.True + tally.Predicted
-		}
-	}
-
-	const tokensPerMisfit = 10
-	return misfits == 0 || hasTypes && misfits < tokens/tokensPerMisfit
 }
 
 // sumOf returns the sum of the tallies, which has no name.

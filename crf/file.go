@@ -8,7 +8,7 @@ import (
 	"github.com/trellis/trellis/internal/container"
 )
 
-// A Format is a kind of model file.
+// A Format is a kind of model file that can be written.
 type Format int
 
 const (
@@ -24,7 +24,8 @@ const (
 // Open reads the model in a file, as [Read] does.
 func Open(path string) (*Model, error) { return container.Open(path, Read) }
 
-// Read reads a model in [TrellisFormat] or [CRFsuiteFormat], gzipped or not.
+// Read reads a model, gzipped or not: one in [TrellisFormat] or [CRFsuiteFormat], one of CRF++ in binary or
+// text, or one of Wapiti. The last two bring their templates, and tag columns as their own tools do.
 func Read(r io.Reader) (*Model, error) {
 	file, err := modelfile.Read(r)
 	if err != nil {

@@ -122,6 +122,8 @@ func TestLaterVersionsAndSections(t *testing.T) {
 // Whatever opens must tag, and must open again after it is written.
 func FuzzModel(f *testing.F) {
 	f.Add(readFile(f, "testdata/v1.trellis"))
+	f.Add(readFile(f, "testdata/v1-lists.trellis"))
+	f.Add(readFile(f, "testdata/v1-wapiti.trellis"))
 	m, _ := train(f, parse(f, "a x\nb y\n"), crf.Options{})
 	f.Add(marshal(f, m, crf.CRFsuiteFormat))
 	f.Add(marshal(f, m, crf.TrellisFormat))

@@ -54,7 +54,7 @@ func parse(t testing.TB, text string) *crf.Dataset {
 
 func template(t testing.TB, text string) *crf.Template {
 	t.Helper()
-	tp, err := crf.ReadTemplate(strings.NewReader(text), "template")
+	tp, err := crf.ReadTemplateFS(strings.NewReader(text), "template", listFiles)
 	must(t, err)
 	return tp
 }

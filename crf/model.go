@@ -1,10 +1,14 @@
 package crf
 
 import (
+	"sync"
+
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf/internal/compiled"
+	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/tagger"
 	"github.com/trellis/trellis/crf/internal/weights"
+	"github.com/trellis/trellis/internal/spans"
 )
 
 // A Decoder is a way to choose labels.
@@ -28,7 +32,7 @@ type Settings struct {
 	Template *Template
 	// Columns is the number of columns in the training data, without the label, or 0 if that is not known.
 	Columns int
-	// Field is the CoNLL-U field that the labels came from, if they did.
+	// Field names what the labels came from, if it had a name: a field of CoNLL-U, a column of CSV or a key of JSON.
 	Field string
 }
 
@@ -47,6 +51,8 @@ type Model struct {
 	tagger   *tagger.Tagger // This is nil in the zero value.
 	// compiled is a faster form of the weights and the template, once the model has earned one.
 	compiled *compiled.Lazy
+	// marks returns what the labels say about spans. It works that out on first use.
+	marks func() *labelMarks
 	// exactNames says that spaces around a name are part of the name; see Trims.
 	exactNames bool
 }
@@ -58,7 +64,8 @@ func newModel(w weights.Model, s Settings) (*Model, error) {
 		return nil, err
 	}
 	lazy := compiled.NewLazy(w, s.Template.unwrap(), t.RoughShape())
-	return &Model{weights: w, settings: s, tagger: t, compiled: lazy}, nil
+	marks := sync.OnceValue(func() *labelMarks { return newLabelMarks(w.Labels.Names()) })
+	return &Model{weights: w, settings: s, tagger: t, compiled: lazy, marks: marks}, nil
 }
 
 // empty reports whether m is nil or the zero value.
@@ -121,12 +128,24 @@ func (m *Model) WithDecoder(d Decoder) (*Model, error) {
 	return m.withSettings(s)
 }
 
-// WithScheme returns a model like m that keeps to another scheme. It is an error if one of the model's
-// labels doesn't belong to the scheme.
+// WithScheme returns a model like m that keeps to another scheme. It is an error if the model's labels
+// don't belong to the scheme, or if one could never occur under it, as I-PER could not without B-PER.
 func (m *Model) WithScheme(scheme chain.Scheme) (*Model, error) {
 	s := m.Settings()
 	s.Scheme = scheme
-	return m.withSettings(s)
+	other, err := m.withSettings(s)
+	if err != nil || scheme == chain.NoScheme || scheme == m.settings.Scheme {
+		return other, err
+	}
+
+	grammar, err := spans.NewGrammar(m.Labels(), tagger.RulesOf(scheme))
+	if err == nil {
+		err = grammar.CheckReachable()
+	}
+	if err != nil {
+		return nil, invalid.Errorf("scheme: %v", err)
+	}
+	return other, nil
 }
 
 func (m *Model) withSettings(s Settings) (*Model, error) {

@@ -40,6 +40,16 @@ const (
 	AROW
 )
 
+// A Metric is what [Options.Development] is judged by.
+type Metric int
+
+const (
+	// LabelAccuracy is the fraction of the labels that are right.
+	LabelAccuracy Metric = iota
+	// SpanF1 is the F1 of the spans, as in [Scores]. The labels must mark spans.
+	SpanF1
+)
+
 // Options adjust [Train]. The zero value gives CRFsuite's defaults.
 type Options struct {
 	Algorithm Algorithm
@@ -65,9 +75,10 @@ type Options struct {
 	// algorithms ignore it.
 	Tolerance float64
 	// Development, if not nil, is tagged after each iteration. Training stops
-	// once its accuracy hasn't risen for Patience iterations, 20 by default, and
+	// once its Metric hasn't risen for Patience iterations, 20 by default, and
 	// the model that did best on it is returned.
 	Development *Dataset
+	Metric      Metric
 	Patience    int
 
 	// MinFrequency leaves out the weights whose attribute and label, or pair of
@@ -80,6 +91,10 @@ type Options struct {
 	// Init, if not nil, is a model to continue from. The data may have new labels and attributes.
 	// The weights of the attributes that the data lacks stay as they are.
 	Init *Model
+	// Anchor puts the penalty on the distance from the weights w₀ of Init: on 10·(w − w₀) for a weight that
+	// Init has, and on w/2 for a new one. The model then keeps what it knew, and learns from a few new
+	// sequences. Only LBFGS takes it.
+	Anchor bool
 	// Scheme becomes the model's [Settings.Scheme]. The default is Init's.
 	// It plays no part in the loss, but labels that break it are an error.
 	Scheme chain.Scheme
@@ -102,8 +117,8 @@ type Progress struct {
 	Dual bool
 	// Loss is as in [Result]. If Dual is set it is summed along the pass, and so may rise.
 	Loss float64
-	// Accuracy is that on [Options.Development], if there is one.
-	Accuracy float64
+	// Accuracy is that on [Options.Development], if there is one. So is F1, if the metric is [SpanF1].
+	Accuracy, F1 float64
 	// Elapsed is the time since Train was called.
 	Elapsed time.Duration
 }
@@ -115,8 +130,8 @@ type Result struct {
 	// wrong labels in each sequence, and for PassiveAggressive and AROW the amounts by which the true
 	// labels missed their margins. The first stage of LBFGS gives such a sum only if the context ends in it.
 	Loss float64
-	// Accuracy is the model's on [Options.Development], if there is one.
-	Accuracy float64
+	// Accuracy is the model's on [Options.Development], if there is one. So is F1, if the metric is [SpanF1].
+	Accuracy, F1 float64
 	// Iterations counts the steps or passes, and Evaluations the times that the
 	// whole loss was computed.
 	Iterations, Evaluations int

@@ -27,17 +27,28 @@ type Path struct {
 // Infer leaves the distribution for seq in p. After an error p holds no result.
 func (m *Model) Infer(p *Posterior, seq Sequence) error {
 	p.model = nil
-	if err := m.check(seq); err != nil {
-		return err
-	}
-	if err := m.score(context.Background(), &p.scratch, seq); err != nil {
-		return err
-	}
-	if err := p.scratch.work.Infer(); err != nil {
+	if err := m.infer(&p.scratch, seq); err != nil {
 		return err
 	}
 	p.model = m
 	return nil
+}
+
+// infer leaves the distribution for seq in s, with the places of its items in its text.
+func (m *Model) infer(s *scratch, seq Sequence) error {
+	if err := m.check(seq); err != nil {
+		return err
+	}
+	if err := seq.checkOffsets(); err != nil {
+		return err
+	}
+	s.text = seq.Text
+	s.offsets = append(s.offsets[:0], seq.Offsets...)
+
+	if err := m.score(context.Background(), s, seq); err != nil {
+		return err
+	}
+	return s.work.Infer()
 }
 
 // Marginals returns the probability of each label at each item: a row for each item, and a column for
@@ -66,11 +77,17 @@ func (p *Posterior) Decode() (labels []string, err error) {
 	if p.model == nil {
 		return nil, errNoInference
 	}
-	work := &p.scratch.work
-	if err := p.model.tagger.DecodeInferred(context.Background(), work); err != nil {
+	path, err := p.model.decodeInferred(&p.scratch)
+	if err != nil {
 		return nil, err
 	}
-	return p.model.labelNames(work.Path), nil
+	return p.model.labelNames(path), nil
+}
+
+// decodeInferred returns the labels that the model's decoder chooses from the distribution in s.
+func (m *Model) decodeInferred(s *scratch) ([]int, error) {
+	err := m.tagger.DecodeInferred(context.Background(), &s.work)
+	return s.work.Path, err
 }
 
 // NBest returns the n most probable paths in order, or all the paths if there are fewer. The result takes
@@ -92,8 +109,8 @@ func (p *Posterior) NBest(n int) ([]Path, error) {
 	return best, err
 }
 
-// Probability returns the probability that the items from start on have the given labels. The labels may
-// be those of a span, or with a start of 0 those of a whole path.
+// Probability returns the probability that the items from start on have the given labels, whatever
+// comes before and after them. For an entity, which must also end there, see [Posterior.SpanProbability].
 func (p *Posterior) Probability(start int, labels []string) (float64, error) {
 	if p.model == nil {
 		return 0, errNoInference

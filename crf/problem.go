@@ -49,6 +49,8 @@ func trainOptions(opts Options, template *Template) train.Options {
 		Aggressiveness: opts.Aggressiveness,
 		MaxIterations:  opts.MaxIterations,
 		Tolerance:      opts.Tolerance,
+		Metric:         train.Metric(opts.Metric),
+		Anchor:         opts.Anchor,
 		Patience:       opts.Patience,
 		MinFrequency:   opts.MinFrequency,
 		AllStates:      opts.AllStates,

@@ -37,6 +37,12 @@ type Sequence struct {
 	Items []Item
 	// Weight multiplies the sequence's loss in training. The default is 1; see also [Zero].
 	Weight float64
+
+	// Text is the raw text that the items were cut from, if they were. Offsets then has, for each item, the
+	// byte of the text at which it starts and the one before which it ends. [Words] and [Characters] set both,
+	// and so may your own tokeniser. They only serve to give each [Span] its place in the text.
+	Text    string
+	Offsets [][2]int
 }
 
 // Tokens returns a sequence with an item for each token. The token is the item's only column.
@@ -84,6 +90,23 @@ func (s Sequence) check(template *Template, dims int) error {
 		if err := item.checkValues(dims); err != nil {
 			return &ItemError{Item: t, Err: err}
 		}
+	}
+	return nil
+}
+
+// checkOffsets returns an error unless the sequence has no offsets, or has them for each item, in order and
+// within its text. Items may overlap, as those that share a character do.
+func (s Sequence) checkOffsets() error {
+	if len(s.Offsets) != 0 && len(s.Offsets) != len(s.Items) {
+		return invalid.Errorf("offsets: there are %d, for %d items", len(s.Offsets), len(s.Items))
+	}
+	previousStart := 0
+	for t, bytes := range s.Offsets {
+		if bytes[0] < previousStart || bytes[1] < bytes[0] || bytes[1] > len(s.Text) {
+			err := invalid.Errorf("offsets %v: they must be in order, and within the text's %d bytes", bytes, len(s.Text))
+			return &ItemError{Item: t, Err: err}
+		}
+		previousStart = bytes[0]
 	}
 	return nil
 }

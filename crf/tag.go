@@ -173,6 +173,10 @@ type scratch struct {
 	allowed  []int
 	work     tagger.Work
 	compiled compiled.Scorer
+
+	// These are the sequence's, after [Model.infer].
+	text    string
+	offsets [][2]int
 }
 
 // scratchPool lets calls of Tag reuse memory, whichever model they are for.
@@ -182,6 +186,7 @@ var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 func (s *scratch) release() {
 	const maxElements = 1 << 20
 	s.work.Forget()
+	s.text = ""
 	entries := s.items.State.Entries() + s.items.Edge.Entries()
 	if max(s.work.Size(), cap(s.items.Vectors), entries, s.compiled.Size()) <= maxElements {
 		scratchPool.Put(s)

@@ -39,6 +39,9 @@ func TestMacros(t *testing.T) {
 		{"U%lower[0,0]", "ÉCOLE\xff\ufffd", "Uécole\xff\ufffd"},
 		{"U%shape[0,0]", "Covid--19Éé語€\xffＡ", "UAa-0Aau\xffA"},
 		{"U%prefix[0,0,2]|%suffix[0,0,2]|%prefix[0,0,9]", "é\xffxŁ語", "Ué\xff|Ł語|é\xffxŁ語"},
+		{"% a comment\nU%script[0,0]", "e\u0301t東京へ1\xff\U000e0fff", "ULatin+Han+Hiragana+Common+Unknown"},
+		{`U%test[0,0,"^\p{Lu}"]%test[0,0,"\"]"]%test[2,0,""]`, "É", "Utruefalse_B+1"},
+		{`U%match[0,0,"\d+"]/%match[0,0,"-(\pL*)"]/%match[0,0,"x"]`, "19-é7", "U19/é/"},
 		{"B", "w", "first"},
 		{"B2:%x[-1,0]%x[0,0]", "w", "firstB2:beforew"},
 	}
@@ -61,7 +64,16 @@ var badTemplates = map[string]string{
 	"U:%prefix[0,0]":             "is none of",
 	"B # pairs":                  "a line of its own",
 	"U:100%":                     "is none of",
-	`U:%t[0,0,"^\d"]`:            "Wapiti",
+	"%x[0,0]":                    "a line must start with U, B or #",
+	`U:%test[0,0,"("]`:           "template:1: error parsing regexp",
+	`U:%test[0,0]`:               "is none of",
+	`U:%list[0,0,"f",2]`:         "is none of",
+	`U:%list[0,0,"f"]`:           "crf.ReadTemplateFS",
+	"U:%lower[0,0]\nb":           `template:1: "%lower[0,0]" is none of %x[row,col], %t`,
+	"\nu\nx":                     "line 2 shows that the template is in Wapiti's syntax",
+	`U:%t[0,0,"a**"]`:            "has * with nothing to repeat",
+	`U:%m[0,0,"a?b"]`:            "? comes before something that must match",
+	`u:%x[08,0]`:                 "malformed",
 	"U:%x[-99999999999999999,0]": "beyond the limit",
 }
 

@@ -45,7 +45,7 @@ func heldOutData(development, training *Dataset) (*train.Data, error) {
 		return nil, invalid.Errorf("development data: it holds no sequence")
 	}
 
-	sameTemplate := development.template.String() == training.template.String()
+	sameTemplate := development.template.unwrap().Equal(training.template.unwrap())
 	sameDims := development.data.Items.Dims == training.data.Items.Dims
 	if !sameTemplate || !sameDims {
 		return nil, invalid.Errorf(
@@ -66,6 +66,7 @@ func progressReporter(report func(Progress), began time.Time) func(train.Progres
 			Dual:      p.Dual,
 			Loss:      p.Loss,
 			Accuracy:  p.Accuracy,
+			F1:        p.F1,
 			Elapsed:   time.Since(began),
 		})
 	}

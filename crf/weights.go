@@ -34,33 +34,40 @@ type Weight struct {
 }
 
 // String returns the weight's value, and then what it scores, with the names quoted.
-func (w Weight) String() string {
-	subject := weights.Weight{
+func (w Weight) String() string { return fmt.Sprintf("%+.4f  %s", w.Value, w.internal().Subject()) }
+
+// internal returns the weight as the internal packages take it.
+func (w Weight) internal() weights.Weight {
+	return weights.Weight{
 		Kind:      weights.Kind(w.Kind),
 		Attribute: w.Attribute,
 		Dimension: w.Dimension,
 		From:      w.From,
 		Label:     w.Label,
+		Value:     w.Value,
 	}
-	return fmt.Sprintf("%+.4f  %s", w.Value, subject.Subject())
 }
 
-// Weights returns the model's weights, kind by kind.
+// publicWeight is the reverse of [Weight.internal].
+func publicWeight(w weights.Weight) Weight {
+	return Weight{
+		Kind:      WeightKind(w.Kind),
+		Attribute: w.Attribute,
+		Dimension: w.Dimension,
+		From:      w.From,
+		Label:     w.Label,
+		Value:     w.Value,
+	}
+}
+
+// Weights returns the model's weights, kind by kind. [NewModel] makes a model of them again.
 func (m *Model) Weights() iter.Seq[Weight] {
 	return func(yield func(Weight) bool) {
 		if m.empty() {
 			return
 		}
 		for w := range m.weights.All() {
-			public := Weight{
-				Kind:      WeightKind(w.Kind),
-				Attribute: w.Attribute,
-				Dimension: w.Dimension,
-				From:      w.From,
-				Label:     w.Label,
-				Value:     w.Value,
-			}
-			if !yield(public) {
+			if !yield(publicWeight(w)) {
 				return
 			}
 		}
@@ -68,10 +75,15 @@ func (m *Model) Weights() iter.Seq[Weight] {
 }
 
 // Heaviest returns the n weights of greatest magnitude, the greatest first.
-func (m *Model) Heaviest(n int) []Weight {
+func (m *Model) Heaviest(n int) []Weight { return m.HeaviestFunc(n, func(Weight) bool { return true }) }
+
+// HeaviestFunc is like [Model.Heaviest], among the weights for which keep returns true.
+func (m *Model) HeaviestFunc(n int, keep func(Weight) bool) []Weight {
 	var candidates []Weight
 	for w := range m.Weights() {
-		candidates = append(candidates, w)
+		if keep(w) {
+			candidates = append(candidates, w)
+		}
 		// Cutting the list back whenever it has doubled keeps the memory in proportion to n.
 		if len(candidates)/2 > n {
 			candidates = keepHeaviest(candidates, n)

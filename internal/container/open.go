@@ -1,11 +1,11 @@
 package container
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/trellis/trellis/internal/textio"
 )
@@ -26,23 +26,24 @@ func Open[M any](path string, read func(io.Reader) (*M, error)) (*M, error) {
 }
 
 // ReadAll returns a model file's bytes, expanded if they are gzipped. The file
-// must start with Trellis's magic bytes or with one of otherMagic, or it is refused
-// before the rest is read. The memory used depends on the bytes that arrive, and
-// never on a size that the file claims.
-func ReadAll(r io.Reader, otherMagic ...string) ([]byte, error) {
+// must start with Trellis's magic bytes, or with 16 bytes that isOther accepts, or
+// it is refused before the rest is read. isOther may be nil. The memory used
+// depends on the bytes that arrive, and never on a size that the file claims.
+func ReadAll(r io.Reader, isOther func(head []byte) bool) ([]byte, error) {
 	size := textio.Size(r)
 	in, err := textio.Bytes(r)
 	if err != nil {
 		return nil, Damaged("%v", err)
 	}
 
-	startsWith := func(prefix string) bool { return textio.HasPrefix(in, prefix) }
-	if !slices.ContainsFunc(otherMagic, startsWith) && !startsWith(magic) {
+	head, err := in.Peek(headerSize)
+	isKnown := bytes.HasPrefix(head, []byte(magic)) || isOther != nil && isOther(head)
+	if !isKnown {
 		// The start may have been unreadable, and not wrong.
-		if _, err := in.Peek(len(magic)); err != nil && !errors.Is(err, io.EOF) {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
-		return nil, fmt.Errorf("%w, or is not a model (one written as text cannot be read back)", ErrDamaged)
+		return nil, fmt.Errorf("%w, or is not a model (one that Trellis wrote as text cannot be read back)", ErrDamaged)
 	}
 
 	data, err := textio.ReadAll(in, size, MaxBytes)

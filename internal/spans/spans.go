@@ -1,49 +1,12 @@
-// Package spans reads labels such as B-PER and I-PER as marks of spans. The part
-// before the hyphen is the label's role, and the rest is the span's kind.
+// Package spans reads labels such as B-PER and I-PER as marks of spans. The letter is the label's role, and
+// the rest is the span's kind.
+//
+//   - marks.go reads one label, or all of a model's.
+//   - spans.go finds the spans in a sequence of labels, and writes them in another scheme.
+//   - grammar.go knows which labels a scheme lets follow which.
 package spans
 
-import "strings"
-
-// A Role is a label's place in a span.
-type Role byte
-
-// These are the roles of the BIOES scheme.
-const (
-	Outside Role = 'O'
-	Begin   Role = 'B'
-	Inside  Role = 'I'
-	End     Role = 'E'
-	Single  Role = 'S'
-)
-
-// roles gives the role of each prefix. It also has the prefixes of the BILOU and
-// BMES schemes, which are other names for the same roles.
-var roles = map[string]Role{
-	"B": Begin,
-	"I": Inside,
-	"M": Inside,
-	"E": End,
-	"L": End,
-	"S": Single,
-	"U": Single,
-}
-
-// Parse splits a label at its first hyphen. For a label that is neither O nor a
-// mark of a span, ok is false and the role is Outside.
-func Parse(label string) (role Role, kind string, ok bool) {
-	prefix, kind, _ := strings.Cut(label, "-")
-	role, ok = roles[prefix]
-	if !ok {
-		return Outside, "", label == "O"
-	}
-	return role, kind, true
-}
-
-// Open reports whether a span may go on after a label with this role.
-func (r Role) Open() bool { return r == Begin || r == Inside }
-
-// Continues reports whether a label with this role extends an open span.
-func (r Role) Continues() bool { return r == Inside || r == End }
+import "cmp"
 
 // A Span is the positions from Start up to, but not including, End.
 type Span struct {
@@ -51,22 +14,92 @@ type Span struct {
 	Kind       string
 }
 
-// Find returns the spans in a sequence of labels. It is as lenient as the
-// conlleval script: an I-PER or E-PER that follows no open PER span starts one.
-func Find(labels []string) []Span {
+// Find returns the spans in a sequence of marks. It is as lenient as the conlleval script: an I-PER or
+// E-PER that follows no open PER span starts one.
+func Find(marks []Mark) []Span {
 	var found []Span
-	previousRole := Outside
-	previousKind := ""
-	for t, label := range labels {
-		role, kind, _ := Parse(label)
+	for t, mark := range marks {
 		switch {
-		case role.Continues() && previousRole.Open() && kind == previousKind:
+		case t > 0 && mark.Extends(marks[t-1]):
 			found[len(found)-1].End++
-		case role != Outside:
-			found = append(found, Span{Start: t, End: t + 1, Kind: kind})
+		case mark.Role != Outside:
+			found = append(found, Span{Start: t, End: t + 1, Kind: mark.Kind})
 		}
-		previousRole = role
-		previousKind = kind
 	}
 	return found
+}
+
+// FindOnPath is [Find] for the numbers of labels, given the mark of each label.
+func FindOnPath(path []int, marksOfLabels []Mark) []Span {
+	marks := make([]Mark, len(path))
+	for t, label := range path {
+		marks[t] = marksOfLabels[label]
+	}
+	return Find(marks)
+}
+
+// Bounds is a set of the ends of a span that its labels mark.
+type Bounds uint8
+
+// MarkedStart is set if a span starts with B or S, and MarkedEnd if it ends with E or S.
+const (
+	MarkedStart Bounds = 1 << iota
+	MarkedEnd
+	AllBounds = MarkedStart | MarkedEnd
+)
+
+// Include reports whether b has all of the required bounds.
+func (b Bounds) Include(required Bounds) bool { return b&required == required }
+
+// BoundsIn returns the bounds that the span has, among the marks that it was found in.
+func (s Span) BoundsIn(marks []Mark) Bounds {
+	var b Bounds
+	if !marks[s.Start].Role.Continues() {
+		b |= MarkedStart
+	}
+	if marks[s.End-1].Role.Closes() {
+		b |= MarkedEnd
+	}
+	return b
+}
+
+// BoundsOfScheme returns the bounds that the scheme of some labels requires of a span. BIOES requires both.
+// Labels without E and S are of BIO, which requires the start, and those without B and S of IOE, the end.
+func BoundsOfScheme(labels []string) Bounds {
+	var b Bounds
+	for _, mark := range ParseAll(labels) {
+		if mark.Role == Begin || mark.Role == Single {
+			b |= MarkedStart
+		}
+		if mark.Role.Closes() {
+			b |= MarkedEnd
+		}
+	}
+	return cmp.Or(b, MarkedStart)
+}
+
+// Relabel rewrites the labels of the spans that [Find] sees, so that they keep to the rules. Each label keeps
+// its notation, and those outside the spans stay as they are.
+func (r Rules) Relabel(labels []string) {
+	for _, span := range Find(ParseAll(labels)) {
+		for t := span.Start; t < span.End; t++ {
+			labels[t] = withRole(labels[t], span.roleAt(t, r.MarksEnds))
+		}
+	}
+}
+
+// roleAt returns the role that a scheme gives to position t of the span.
+func (s Span) roleAt(t int, marksEnds bool) Role {
+	isFirst := t == s.Start
+	isLast := marksEnds && t == s.End-1
+	switch {
+	case isFirst && isLast:
+		return Single
+	case isFirst:
+		return Begin
+	case isLast:
+		return End
+	default:
+		return Inside
+	}
 }

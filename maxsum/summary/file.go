@@ -102,7 +102,7 @@ func Open(path string) (*Model, error) { return container.Open(path, Read) }
 
 // Read reads what [Model.Write] wrote, gzipped or not.
 func Read(r io.Reader) (*Model, error) {
-	data, err := container.ReadAll(r)
+	data, err := container.ReadAll(r, nil)
 	if err != nil {
 		return nil, err
 	}

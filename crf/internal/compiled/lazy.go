@@ -26,7 +26,7 @@ func NewLazy(w weights.Model, t *template.Template, shape kernels.Shape[float32]
 	l := new(Lazy)
 	l.due.Store(leastUses + usesPerAttribute*int64(w.Attributes.Len()))
 	l.compile = sync.OnceFunc(func() {
-		if Suits(&w) {
+		if Suits(&w, t) {
 			l.model.Store(New(&w, t, shape))
 		}
 	})

@@ -20,14 +20,17 @@ type Model struct {
 	largest  float64 // No weight has a greater magnitude.
 }
 
-// Suits reports whether a model's weights could gain from being compiled. With vectors or many labels,
-// finding the attributes is a small part of the work.
-func Suits(w *weights.Model) bool {
+// Suits reports whether a model could gain from being compiled. With vectors or many labels, finding the
+// attributes is a small part of the work. The template may be nil, and must otherwise go by its patterns.
+func Suits(w *weights.Model, t *template.Template) bool {
+	if t != nil && t.Verbatim {
+		return false
+	}
 	const mostLabels, mostNameBytes = 128, 1 << 26
 	return w.Layout.Dims == 0 && w.Layout.Labels <= mostLabels && w.Attributes.Bytes() <= mostNameBytes
 }
 
-// New compiles weights that suit it, for scores of the given shape. The template may be nil.
+// New compiles a model that suits it, for scores of the given shape. The template may be nil.
 // It returns nil if the tables would take too much memory, or if hashing fails.
 func New(w *weights.Model, t *template.Template, shape kernels.Shape[float32]) *Model {
 	rows, ok := newRowBuilder(w, shape)

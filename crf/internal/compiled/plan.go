@@ -111,7 +111,7 @@ func (b *planner) add(p *template.Pattern) {
 	switch {
 	case len(p.Calls) == 0:
 		b.constants = append(b.constants, p)
-	case reach > mostReach || len(p.Calls) > mostCalls:
+	case reach > mostReach || len(p.Calls) > mostCalls || !p.IsLocal():
 		b.plan.expanded = append(b.plan.expanded, p)
 	case p.ReadsOneCell():
 		b.plan.reach = max(b.plan.reach, reach)

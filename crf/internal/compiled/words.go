@@ -28,7 +28,8 @@ const (
 	firstWord   = 1 + 2*mostReach
 )
 
-// outsideRecord returns the record of the place at a distance from a sequence, as in [template.AppendOutside].
+// outsideRecord returns the record of the place at a distance from a sequence, as in
+// [template.Reading.AppendOutside].
 func outsideRecord(distance int) uint32 {
 	if distance < 0 {
 		return uint32(-distance)
@@ -160,7 +161,7 @@ func (b *columnBuilder) addRecord(rows *rowBuilder, tokens [][]string, place int
 		if place == 0 {
 			b.text = p.reading.Append(b.text[:0], tokens[0][c.number])
 		} else {
-			b.text = template.AppendOutside(b.text[:0], place)
+			b.text = p.reading.AppendOutside(b.text[:0], place)
 		}
 		c.pieces = append(c.pieces, p.numberOf(b.text))
 	}

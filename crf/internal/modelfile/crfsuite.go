@@ -10,7 +10,6 @@ import (
 	"github.com/trellis/trellis/crf/internal/modelfile/crfsuite"
 	"github.com/trellis/trellis/crf/internal/weights"
 	"github.com/trellis/trellis/internal/container"
-	"github.com/trellis/trellis/internal/dict"
 )
 
 func readCRFsuite(data []byte) (*Model, error) {
@@ -18,15 +17,9 @@ func readCRFsuite(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, container.Damaged("%v", err)
 	}
-	if n := len(file.Labels); n < 1 || n > weights.MaxLabels {
-		return nil, invalid.Errorf("CRFsuite model: it has %d labels, and must have from 1 to %d", n, weights.MaxLabels)
-	}
-
-	labels := new(dict.Dict)
-	for number, label := range file.Labels {
-		if labels.Add(label) != number {
-			return nil, container.Damaged("a label comes twice")
-		}
+	labels, err := labelsOf(file.Labels)
+	if err != nil {
+		return nil, err
 	}
 
 	const dims = 0 // CRFsuite has no vectors.

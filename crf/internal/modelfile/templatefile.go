@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/modelfile/crfsuite"
 	"github.com/trellis/trellis/crf/internal/template"
 	"github.com/trellis/trellis/internal/atomicfile"
@@ -45,6 +46,10 @@ func saveCRFsuitePair(path string, m *Model) error {
 	file, err := toCRFsuite(&m.Weights)
 	if err != nil {
 		return err
+	}
+	if !m.Template.FitsInText() {
+		return invalid.Errorf("model for CRFsuite: no file beside it could hold its template, " +
+			"which has word lists, clusters, lines that end in white space, or no patterns")
 	}
 	text := m.Template.String()
 	if err := checkLinkedPair(path, text); err != nil {
@@ -147,7 +152,7 @@ func readTemplateFile(modelPath string) (templateFile, error) {
 
 // parse returns the file's template, or nil if the file holds something else.
 func (f templateFile) parse() *template.Template {
-	t, _ := template.Read(strings.NewReader(f.text), "")
+	t, _ := template.Read(strings.NewReader(f.text), "", nil)
 	return t
 }
 
@@ -191,7 +196,7 @@ func (f templateFile) restore() error {
 
 // readRawCRFsuite reads a model in CRFsuite's format without converting it.
 func readRawCRFsuite(r io.Reader) (*crfsuite.Model, error) {
-	data, err := container.ReadAll(r, crfsuite.Magic)
+	data, err := container.ReadAll(r, startsWith(crfsuite.Magic))
 	if err != nil {
 		return nil, err
 	}

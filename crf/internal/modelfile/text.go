@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf/internal/tagger"
+	"github.com/trellis/trellis/crf/internal/template"
 )
 
 var (
@@ -25,6 +26,9 @@ func writeText(dst io.Writer, m *Model) error {
 	for line := range strings.Lines(m.Template.String()) {
 		fmt.Fprintf(w, "template\t%q\n", strings.TrimSuffix(line, "\n"))
 	}
+	if m.Template.IsExtended() {
+		writeLists(w, m.Template.Source().Lists)
+	}
 	for _, label := range m.Weights.Labels.Names() {
 		fmt.Fprintf(w, "label\t%q\n", label)
 	}
@@ -33,4 +37,18 @@ func writeText(dst io.Writer, m *Model) error {
 		fmt.Fprintf(w, "weight\t%s\t%s\n", value, weight.Subject())
 	}
 	return w.Flush()
+}
+
+// writeLists writes a line for each entry of a template's word lists and clusters.
+func writeLists(w io.Writer, lists []*template.List) {
+	for _, list := range lists {
+		entries, values := list.Entries()
+		for k, entry := range entries {
+			if list.Kind == template.Clusters {
+				fmt.Fprintf(w, "cluster\t%q\t%q\t%q\n", list.Path, entry, values[k])
+			} else {
+				fmt.Fprintf(w, "list\t%q\t%q\n", list.Path, entry)
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package modelfile
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -18,6 +19,8 @@ const (
 	labelsTag     = "LABL"
 	attributesTag = "ATTR"
 	valuesTag     = "WGHT"
+	// The section templateTag is there only for an extended template, and the settings then have none.
+	templateTag = "TMPL"
 	// The section exactNamesTag is empty, and is there only if [Model.ExactNames] is set. Its tag is in
 	// lower case, so that readers that don't know it skip it.
 	exactNamesTag = "spac"
@@ -33,8 +36,15 @@ func writeTrellis(dst io.Writer, m *Model) error {
 		w.Int(int(m.Tagging.Scheme))
 		w.Int(m.Columns)
 		w.String(m.Field)
-		w.String(m.Template.String())
+		if m.Template.IsExtended() {
+			w.String("")
+		} else {
+			w.String(m.Template.String())
+		}
 	})
+	if m.Template.IsExtended() {
+		w.Section(templateTag, func() { writeTemplate(w, m.Template.Source()) })
+	}
 	w.Section(labelsTag, func() { w.Strings(m.Weights.Labels.Names()) })
 	w.Section(attributesTag, func() { w.Strings(m.Weights.Attributes.Names()) })
 
@@ -59,7 +69,7 @@ func writeTrellis(dst io.Writer, m *Model) error {
 func readTrellis(data []byte) (*Model, error) {
 	layout := new(weights.Layout)
 	m := &Model{Weights: weights.Model{Labels: new(dict.Dict), Attributes: new(dict.Dict), Layout: layout}}
-	var templateText string
+	var plain, extended *template.Source
 
 	sections := map[string]func(*container.Reader){
 		settingsTag: func(r *container.Reader) {
@@ -67,8 +77,9 @@ func readTrellis(data []byte) (*Model, error) {
 			m.Tagging.Scheme = chain.Scheme(r.Int())
 			m.Columns = r.Int()
 			m.Field = string(r.Bytes())
-			templateText = string(r.Bytes())
+			plain = sourceOf(string(r.Bytes()))
 		},
+		templateTag:   func(r *container.Reader) { extended = readTemplate(r) },
 		labelsTag:     func(r *container.Reader) { readNames(r, m.Weights.Labels) },
 		attributesTag: func(r *container.Reader) { readNames(r, m.Weights.Attributes) },
 		valuesTag: func(r *container.Reader) {
@@ -93,14 +104,63 @@ func readTrellis(data []byte) (*Model, error) {
 		return nil, container.Damaged("its sections don't agree")
 	}
 
-	if templateText != "" {
-		t, err := template.Read(strings.NewReader(templateText), "the model's template")
+	if source := cmp.Or(extended, plain); source != nil {
+		t, err := template.Parse(*source, templateName)
 		if err != nil {
 			return nil, err
 		}
 		m.Template = t
 	}
 	return m, nil
+}
+
+// sourceOf returns the template whose text is among the settings, or nil if that is empty.
+func sourceOf(text string) *template.Source {
+	if text == "" {
+		return nil
+	}
+	lines := strings.SplitN(strings.TrimSuffix(text, "\n"), "\n", template.MaxLines+1)
+	return &template.Source{Syntax: template.Own, Lines: lines}
+}
+
+func writeTemplate(w *container.Writer, source template.Source) {
+	w.Int(int(source.Syntax))
+	w.Strings(source.Lines)
+	w.Int(len(source.Lists))
+	for _, list := range source.Lists {
+		entries, values := list.Entries()
+		w.Int(int(list.Kind))
+		w.String(list.Path)
+		w.Strings(entries)
+		w.Strings(values)
+	}
+}
+
+func readTemplate(r *container.Reader) *template.Source {
+	source := &template.Source{Syntax: template.Syntax(r.Int())}
+	source.Lines = r.Strings()
+
+	const leastListBytes = 16 // A list has its kind and three lengths.
+	for range r.Count(leastListBytes) {
+		source.Lists = append(source.Lists, readList(r))
+	}
+	return source
+}
+
+func readList(r *container.Reader) *template.List {
+	list := &template.List{Kind: template.ListKind(r.Int())}
+	list.Path = string(r.Bytes())
+	entries := r.Strings()
+	values := r.Strings()
+	if list.Kind == template.WordList && len(values) == 0 {
+		values = make([]string, len(entries))
+	}
+
+	r.Require(list.Kind <= template.Clusters && len(values) == len(entries))
+	for k := range min(len(entries), len(values)) {
+		r.Require(list.Add(entries[k], values[k]) == nil)
+	}
+	return list
 }
 
 // readNames fills an empty dictionary from a section that holds a list of distinct strings.

@@ -31,7 +31,7 @@ func (t *Tagger) newSingleChain() *singleChain {
 
 	var grammar *spans.Grammar
 	if t.opts.Scheme != chain.NoScheme {
-		grammar, _ = spans.NewGrammar(t.labels.Names(), t.opts.Scheme == chain.BIOES) // With has checked the names.
+		grammar, _ = spans.NewGrammar(t.labels.Names(), RulesOf(t.opts.Scheme)) // With has checked the names.
 	}
 	for i := range labels {
 		if grammar == nil || grammar.CanStart(i) {

@@ -22,6 +22,7 @@ import (
 	"github.com/trellis/trellis/crf/internal/weights"
 	"github.com/trellis/trellis/internal/dict"
 	"github.com/trellis/trellis/internal/kernels"
+	"github.com/trellis/trellis/internal/spans"
 )
 
 // A Decoder is a way to choose labels. The values are those of crf.Decoder, and are stored in model files.
@@ -102,6 +103,9 @@ func (t *Tagger) With(opts Options) (*Tagger, error) {
 
 // RoughShape returns the shape of the scores that [Tagger.DecodeRough] takes.
 func (t *Tagger) RoughShape() kernels.Shape[float32] { return t.table.Shape().InFloat32() }
+
+// RulesOf returns the rules of a scheme, which must be BIO or BIOES.
+func RulesOf(scheme chain.Scheme) spans.Rules { return spans.Rules{MarksEnds: scheme == chain.BIOES} }
 
 // Grammar returns the chain that gives the score 0 to every path within a scheme, and forbids the others.
 func Grammar(scheme chain.Scheme, labels *dict.Dict) (*chain.Model, error) {

@@ -1,12 +1,16 @@
-// Package template turns columns of text into the names of attributes, in the syntax of CRF++.
+// Package template turns columns of text into the names of attributes, in the syntax of CRF++ or of Wapiti.
 //
 // Each line of a template is a pattern, such as "U01:%x[-1,0]/%x[0,0]". A pattern gives one name for
 // each token: the line, with every macro replaced by text from that token or from one near it.
 //
-//   - template.go reads a template, and answers questions about it.
-//   - pattern.go parses one line, and expands it for a token.
+//   - template.go has a template, and answers questions about it.
+//   - read.go reads one from a file, and parse.go from the lines that a model stores.
+//   - pattern.go expands one line for a token.
 //   - split.go does the reverse, and finds what the macros must give for a pattern to make a name.
-//   - macros.go has the table of macros, and the function of each.
+//   - macros.go has the table of our own macros, and their functions. script.go has the longest one.
+//   - call.go parses a call of one of them.
+//   - list.go has the word lists and clusters that two of them read, and listfile.go their files.
+//   - wapiti.go has Wapiti's macros, and their regular expressions.
 //
 // # Adding a macro
 //
@@ -14,13 +18,10 @@
 // messages follow the table. The function must depend on its arguments alone, since what it makes of a
 // word is remembered. Model files store the text of their templates, so the meaning of a macro must never
 // change once it is released. No code outside this package changes; crf.Template's comment and
-// docs/labelling.md list the macros for users.
+// docs/templates.md list the macros for users.
 package template
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -28,93 +29,77 @@ import (
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// maxLines is the most lines that a template can have.
-const maxLines = 10000
+// A Syntax is a way to write templates. The values are stored in model files.
+type Syntax int
 
-// A Template is a parsed template. It never changes after [Read], and is safe for concurrent use.
+const (
+	// Own is the syntax of CRF++, with our own macros added.
+	Own Syntax = iota
+	// CRFPP is that of the lines in a model of CRF++. Nothing in them is trimmed.
+	CRFPP
+	// Wapiti has lines that start with u, b or *, and macros of its own.
+	Wapiti
+)
+
+// A Source is all that a template is made from.
+type Source struct {
+	Syntax Syntax
+	Lines  []string
+	Lists  []*List
+}
+
+// A Template is a parsed template. It never changes, and is safe for concurrent use.
 type Template struct {
-	// State has the lines that start with U, whose attributes score an item's label.
+	// State has the patterns whose attributes score an item's label.
 	State []Pattern
-	// Edge has the lines that start with B, whose attributes score the move into an item.
-	// A bare B is not among them.
+	// Edge has the patterns whose attributes score the move into an item. A bare B is not among them.
 	Edge []Pattern
 	// Pairs reports whether the template has a bare B, which asks for weights for pairs of labels.
+	// In the other tools' syntax, so does any such line without a macro.
 	Pairs bool
+	// Verbatim reports that each column of a token is itself the name of an attribute, as in a model of
+	// Wapiti that has no patterns. [WapitiKinds] tells what such a name scores.
+	Verbatim bool
 
-	text string
-	name string // The file's name, for errors.
+	source Source
+	text   string
+	name   string // The file's name, for errors.
+	// pairLines has the use of each line that sets Pairs.
+	pairLines map[string]NameUse
 	// lineReading gives, for each column up to the last one that is read, the number of a line that
 	// reads the column, or 0 if no line does.
 	lineReading []int
+	// isExtended reports that the template is more than the first release could read from its text.
+	isExtended bool
 }
 
-// Read parses a template. The name is the file's name in errors.
-func Read(r io.Reader, name string) (*Template, error) {
-	t := &Template{name: name}
-	var text strings.Builder
-
-	lines := textio.NewLines(r, name)
-	for lines.Next() {
-		line := textio.Trim(lines.Text())
-		text.WriteString(line + "\n")
-		if lines.Number > maxLines || text.Len() > textio.MaxLine {
-			const maxMiB = textio.MaxLine >> 20
-			return nil, lines.Errorf("the template is longer than the limit of %d lines or %d MiB", maxLines, maxMiB)
-		}
-		if err := t.addLine(line, lines.Number); err != nil {
-			return nil, lines.Errorf("%w", err)
-		}
-	}
-	if err := lines.Err(); err != nil {
-		return nil, err
-	}
-
-	if len(t.State) == 0 && len(t.Edge) == 0 && !t.Pairs {
-		return nil, textio.Errorf(name, 0, "the template has no U or B line")
-	}
-	t.text = text.String()
-	return t, nil
-}
-
-// addLine parses the line with the given number, and adds what it says to the template.
-func (t *Template) addLine(line string, number int) error {
-	switch {
-	case line == "" || line[0] == '#':
-		return nil
-	case line == "B":
-		t.Pairs = true
-		return nil
-	case line[0] == 'B' && strings.HasPrefix(textio.Trim(line[1:]), "#"):
-		return errors.New("a comment needs a line of its own")
-	case line[0] != 'U' && line[0] != 'B':
-		return fmt.Errorf("a line must start with U, B or #, unlike %s", textio.Quote(line))
-	}
-
-	pattern, err := parsePattern(line)
-	if err != nil {
-		return err
-	}
-	for _, c := range pattern.Calls {
-		for len(t.lineReading) <= c.Reading.Column {
-			t.lineReading = append(t.lineReading, 0)
-		}
-		t.lineReading[c.Reading.Column] = number
-	}
-
-	if line[0] == 'U' {
-		t.State = append(t.State, pattern)
-	} else {
-		t.Edge = append(t.Edge, pattern)
-	}
-	return nil
-}
-
-// String returns the template's text, with each line trimmed. It is empty for a nil template.
+// String returns the template's lines. It is empty only for a nil template.
 func (t *Template) String() string {
 	if t == nil {
 		return ""
 	}
 	return t.text
+}
+
+// Source returns what [Parse] makes the template from. The caller must not change it.
+func (t *Template) Source() Source { return t.source }
+
+// IsExtended reports whether the template has a syntax, a macro or a comment that the first release lacks.
+// A nil template has none.
+func (t *Template) IsExtended() bool { return t != nil && t.isExtended }
+
+// Equal reports whether two templates, which may be nil, have the same lines and the same lists.
+func (t *Template) Equal(other *Template) bool {
+	if t.String() == "" || other.String() == "" {
+		return t.String() == other.String()
+	}
+	return t.text == other.text && slices.EqualFunc(t.source.Lists, other.source.Lists, (*List).equal)
+}
+
+// FitsInText reports whether [Read] gives the same template from its text alone.
+func (t *Template) FitsInText() bool {
+	again, err := Read(strings.NewReader(t.text), "", nil)
+	return err == nil && again.Equal(t)
 }
 
 // PlainLines returns the lines of Edge that have no macro, and so give every move the same attribute.
@@ -131,6 +116,17 @@ func (t *Template) PlainLines() []string {
 	}
 	return lines
 }
+
+// A NameUse says how the lines that set [Template.Pairs] bear on one name of a move.
+type NameUse struct {
+	// PairLines counts those lines that are the name, and so give it to every move.
+	PairLines int
+	// OnlyPairs reports that there is such a line, and that no pattern of Edge could give the name too.
+	OnlyPairs bool
+}
+
+// UseOf returns the use of a name that scores moves.
+func (t *Template) UseOf(name string) NameUse { return t.pairLines[name] }
 
 // Columns returns the number of columns that a token must have.
 func (t *Template) Columns() int { return len(t.lineReading) }

@@ -20,8 +20,8 @@ type algorithmSpec struct {
 	// stops if that tells it to. When it returns, even with an error, t.w must be the weights to keep.
 	run func(ctx context.Context, t *trainer) error
 
-	// These say whether the algorithm accepts each penalty, and the objective Accuracy.
-	takesC1, takesC2, takesAccuracy bool
+	// These say whether the algorithm accepts each penalty, an anchor for them, and the objective Accuracy.
+	takesC1, takesC2, takesAnchor, takesAccuracy bool
 
 	// These are the defaults of the options with the same names. For maxIterations, 0 means no limit.
 	maxIterations int
@@ -30,7 +30,9 @@ type algorithmSpec struct {
 
 // algorithms has a row for each [Algorithm]. The defaults are CRFsuite's.
 var algorithms = [...]algorithmSpec{
-	LBFGS:             {run: runLBFGS, takesC1: true, takesC2: true, takesAccuracy: true, tolerance: 1e-5},
+	LBFGS: {
+		run: runLBFGS, takesC1: true, takesC2: true, takesAnchor: true, takesAccuracy: true, tolerance: 1e-5,
+	},
 	SGD:               {run: runSGD, takesC2: true, maxIterations: 1000, tolerance: 1e-6},
 	Perceptron:        {run: runPerceptron, maxIterations: 100},
 	PassiveAggressive: {run: runPassiveAggressive, maxIterations: 100},

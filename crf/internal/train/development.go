@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/tagger"
@@ -12,7 +11,7 @@ import (
 	"github.com/trellis/trellis/internal/parallel"
 )
 
-// development measures the accuracy of weights on held-out data, and remembers those that did best.
+// development measures weights on held-out data, and remembers those that did best.
 type development struct {
 	problem *Problem
 
@@ -21,7 +20,8 @@ type development struct {
 	// truth has the problem's number for each item's label. It is −1 if the label is not known, or if
 	// the problem has no such label.
 	truth    []int
-	labelled int // The number of items whose label is known.
+	labelled int        // The number of items whose label is known.
+	spans    *spanTruth // This is nil unless the metric is SpanF1.
 
 	// The accuracy must be that of the model as it will be saved, which has the frozen weights too (see
 	// [Problem]). The attributes of frozen weights that occur in the held-out data are numbered after the
@@ -32,10 +32,10 @@ type development struct {
 
 	work []tagger.Work // One for each worker.
 
-	best         []float64 // This is nil until something has been measured.
-	bestLoss     float64
-	bestAccuracy float64
-	sinceBest    int // The number of measurements since the best one.
+	best      []float64 // This is nil until something has been measured.
+	bestLoss  float64
+	bestScore score
+	sinceBest int // The number of measurements since the best one.
 }
 
 func newDevelopment(ctx context.Context, p *Problem, heldOut *Data) (*development, error) {
@@ -51,6 +51,14 @@ func newDevelopment(ctx context.Context, p *Problem, heldOut *Data) (*developmen
 	}
 	if d.labelled == 0 {
 		return nil, invalid.Errorf("development data: no item has a label")
+	}
+
+	if p.opts.Metric == SpanF1 {
+		var err error
+		d.spans, err = newSpanTruth(p.labels.Names(), heldOut)
+		if err != nil {
+			return nil, err
+		}
 	}
 
 	if d.frozenAttributes.Len() > 0 {
@@ -151,33 +159,36 @@ func (d *development) withFrozenValues(w []float64) []float64 {
 	return slices.Concat(parts...)
 }
 
-// measure returns the accuracy of the weights w. If that is the best so far, it keeps a copy of them,
+// measure returns the score of the weights w. If that is the best so far, it keeps a copy of them,
 // with their loss on the training data.
-func (d *development) measure(ctx context.Context, w []float64, loss float64) (float64, error) {
-	right, err := d.countRight(ctx, w)
+func (d *development) measure(ctx context.Context, w []float64, loss float64) (score, error) {
+	total, err := d.count(ctx, w)
 	if err != nil {
-		return 0, err
+		return score{}, err
 	}
-	accuracy := float64(right) / float64(d.labelled)
+	s := score{accuracy: float64(total.rightLabels) / float64(d.labelled)}
+	if d.spans != nil {
+		s.f1 = 2 * float64(total.rightSpans) / float64(d.spans.count+total.spans)
+	}
 
 	d.sinceBest++
-	if d.best == nil || accuracy > d.bestAccuracy {
+	if d.best == nil || s.beats(d.bestScore, d.problem.opts.Metric) {
 		d.best = append(d.best[:0], w...)
 		d.bestLoss = loss
-		d.bestAccuracy = accuracy
+		d.bestScore = s
 		d.sinceBest = 0
 	}
-	return accuracy, nil
+	return s, nil
 }
 
-// countRight tags the held-out data with the weights w, and returns the number of right labels.
-func (d *development) countRight(ctx context.Context, w []float64) (int64, error) {
+// count tags the held-out data with the weights w, and counts what is right.
+func (d *development) count(ctx context.Context, w []float64) (counts, error) {
 	tg, err := tagger.New(d.problem.labels, d.layout, d.withFrozenValues(w), d.problem.Tagging())
 	if err != nil {
-		return 0, err
+		return counts{}, err
 	}
 
-	var total atomic.Int64
+	byWorker := make([]counts, len(d.work))
 	err = parallel.For(ctx, len(d.work), d.items.Sequences(), func(worker, k int) error {
 		work := &d.work[worker]
 		defer work.Forget()
@@ -190,14 +201,19 @@ func (d *development) countRight(ctx context.Context, w []float64) (int64, error
 			return err
 		}
 
-		var right int64
+		found := d.spans.compare(k, work.Path)
 		for t, label := range work.Path {
 			if label == d.truth[seq.Lo+t] {
-				right++
+				found.rightLabels++
 			}
 		}
-		total.Add(right)
+		byWorker[worker].add(found)
 		return nil
 	})
-	return total.Load(), err
+
+	var total counts
+	for _, c := range byWorker {
+		total.add(c)
+	}
+	return total, err
 }

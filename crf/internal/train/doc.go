@@ -18,8 +18,8 @@
 //
 //   - algorithms.go has the table of algorithms.
 //   - trainer.go runs one of them, counts its iterations, reports progress and stops early.
-//   - development.go measures the accuracy on held-out data.
-//   - lbfgs.go runs L-BFGS, with the step sizes of preconditioner.go.
+//   - development.go tags held-out data, and metric.go scores the result.
+//   - lbfgs.go runs L-BFGS, with the step sizes of preconditioner.go and the origin of anchor.go.
 //   - dual.go is its first stage, dual coordinate ascent, with dualstep.go and dualrates.go.
 //   - online.go has what the algorithms that learn from one sequence at a time share.
 //   - sgd.go is stochastic gradient descent.

@@ -2,18 +2,14 @@ package train
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/weights"
 )
 
-// maxFeatures keeps a model within the size of a model file.
-const maxFeatures = math.MaxInt32 / 16
-
 var errTooManyFeatures = invalid.Errorf(
-	"features: there would be more than the limit of %d; raise the minimum frequency", maxFeatures)
+	"features: there would be more than the limit of %d; raise the minimum frequency", weights.MaxWeights)
 
 // chooseFeatures returns the layout of the weights to train. As in CRFsuite, an attribute gets a weight
 // for each label, or pair of labels, that it occurs with. The weights of the model that is continued
@@ -63,7 +59,7 @@ func (p *Problem) chooseFeatures(ctx context.Context) (*weights.Layout, error) {
 
 	// The first test is in floating point, since Size could overflow on a 32-bit system.
 	vectorWeights := float64(layout.Dims) * float64(layout.Labels)
-	if vectorWeights > maxFeatures || layout.Size() > maxFeatures {
+	if vectorWeights > weights.MaxWeights || layout.Size() > weights.MaxWeights {
 		return nil, errTooManyFeatures
 	}
 	return layout, nil
@@ -187,7 +183,7 @@ func (s *featureSource) everyCell(attributes, minFrequency int) ([]weights.Entry
 			frequent = append(frequent, int32(attribute))
 		}
 	}
-	if len(frequent) > maxFeatures/s.cells {
+	if len(frequent) > weights.MaxWeights/s.cells {
 		return nil, errTooManyFeatures
 	}
 

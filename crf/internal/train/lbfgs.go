@@ -22,18 +22,23 @@ func runLBFGS(ctx context.Context, t *trainer) error {
 		limit -= passes
 	}
 
-	evaluate := func(gradient, w []float64) (float64, error) {
-		loss, err := p.loss(ctx, t.objective, gradient, w, 0, p.data.Len())
+	a := newAnchor(p)
+	a.toDistances(t.w)
+	defer a.toWeights(t.w)
+
+	evaluate := func(gradient, distances []float64) (float64, error) {
+		loss, err := p.loss(ctx, t.objective, gradient, a.weightsAt(distances), 0, p.data.Len())
 		if overflowed(err) {
 			// An infinite loss makes the line search try a shorter step.
 			return math.Inf(1), nil
 		}
+		a.toGradientInDistances(gradient)
 		return loss, err
 	}
 
 	goOn := true
-	observe := func(w []float64, r lbfgs.Result) bool {
-		goOn = t.observe(ctx, w, r.Value)
+	observe := func(distances []float64, r lbfgs.Result) bool {
+		goOn = t.observe(ctx, a.weightsAt(distances), r.Value)
 		return goOn
 	}
 

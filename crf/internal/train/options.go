@@ -31,6 +31,7 @@ type Options struct {
 
 	MaxIterations int
 	Tolerance     float64
+	Metric        Metric
 	Patience      int
 
 	MinFrequency              int
@@ -40,7 +41,8 @@ type Options struct {
 	// PlainLines has the template's B lines that have a name and no macro, such as B0. Each counts as a bare B.
 	PlainLines []string
 	// Init, if not nil, has the weights to continue from.
-	Init *weights.Model
+	Init   *weights.Model
+	Anchor bool
 	// Scheme is the scheme that the trained model will have.
 	Scheme chain.Scheme
 
@@ -69,6 +71,10 @@ func (o *Options) check() error {
 		return invalid.Errorf("objective %d", o.Objective)
 	}
 
+	if o.Metric != LabelAccuracy && o.Metric != SpanF1 {
+		return invalid.Errorf("metric %d", o.Metric)
+	}
+
 	algorithm := algorithms[o.Algorithm]
 	refusesC1 := o.C1 > zero && !algorithm.takesC1
 	refusesAccuracy := o.Objective == Accuracy && !algorithm.takesAccuracy
@@ -77,6 +83,10 @@ func (o *Options) check() error {
 		return invalid.Errorf("algorithm: only L-BFGS takes c1, or trains for accuracy")
 	case o.C2 > zero && !algorithm.takesC2:
 		return invalid.Errorf("algorithm: only L-BFGS and SGD take c2")
+	case o.Anchor && !algorithm.takesAnchor:
+		return invalid.Errorf("algorithm: only L-BFGS takes an anchor")
+	case o.Anchor && o.Init == nil:
+		return invalid.Errorf("anchor: it needs a model to continue from")
 	case o.Init != nil && o.Init.Layout == nil:
 		return weights.ErrNoModel
 	case o.Sharpness == zero || o.Aggressiveness == zero:

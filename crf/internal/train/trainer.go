@@ -9,7 +9,7 @@ import (
 // A Result describes a run of [Run]. Its fields are those of crf.Result.
 type Result struct {
 	Loss                    float64
-	Accuracy                float64
+	Accuracy, F1            float64
 	Iterations, Evaluations int
 	Candidates              int
 	Converged               bool
@@ -22,11 +22,12 @@ type Progress struct {
 	Dual      bool
 	Loss      float64
 	Accuracy  float64
+	F1        float64
 }
 
 // Run trains the problem's weights with the algorithm that its options name, and returns them.
 //
-// If heldOut is not nil, Run stops early by the accuracy on it, and returns the weights that did best.
+// If heldOut is not nil, Run stops early by its metric on that, and returns the weights that did best.
 // Its vectors must be as long as the training data's. If progress is not nil, it is called after each
 // iteration. If ctx ends after at least one iteration, Run returns the best weights so far together with
 // ctx's error. With any other error, the weights are nil.
@@ -87,14 +88,18 @@ func (t *trainer) runStage(ctx context.Context, objective Objective) error {
 	case d.best != nil:
 		copy(t.w, d.best)
 		t.result.Loss = d.bestLoss
-		t.result.Accuracy = d.bestAccuracy
+		t.result.Accuracy = d.bestScore.accuracy
+		t.result.F1 = d.bestScore.f1
 		d.sinceBest = 0
 		if t.bestIsDual && err == nil {
 			err = t.correctBestLoss(ctx)
 		}
 	case err == nil:
 		// The algorithm needed no iteration, so the starting weights have not been measured yet.
-		t.result.Accuracy, err = d.measure(ctx, t.w, t.result.Loss)
+		var s score
+		s, err = d.measure(ctx, t.w, t.result.Loss)
+		t.result.Accuracy = s.accuracy
+		t.result.F1 = s.f1
 	}
 	return err
 }
@@ -155,10 +160,13 @@ func (t *trainer) record(ctx context.Context, w []float64, progress Progress) (g
 
 	goOn = true
 	if d := t.development; d != nil {
-		progress.Accuracy, t.observeErr = d.measure(ctx, w, progress.Loss)
+		var s score
+		s, t.observeErr = d.measure(ctx, w, progress.Loss)
 		if t.observeErr != nil {
 			return false
 		}
+		progress.Accuracy = s.accuracy
+		progress.F1 = s.f1
 		if d.sinceBest == 0 {
 			t.bestIsDual = progress.Dual
 		}

@@ -21,7 +21,7 @@
 //
 //   - items.go has the attributes of items, as numbers.
 //   - block.go and layout.go say which weights exist, and where each is in w.
-//   - model.go joins the weights to the names of their labels and attributes.
+//   - model.go joins the weights to the names of their labels and attributes, and builder.go does the reverse.
 //
 // What is computed:
 //

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/trellis/trellis/crf/internal/invalid"
@@ -20,7 +19,7 @@ type Model struct {
 }
 
 // ErrNoModel is the error for using the zero value of [Model], which has no layout.
-var ErrNoModel = errors.New("crf: the model is empty; get one from Train, Open or Read")
+var ErrNoModel = errors.New("crf: the model is empty; get one from Train, Open, Read or NewModel")
 
 // A Weight is one weight, described by names. Its kind says which fields apply, as in crf.Weight.
 type Weight struct {
@@ -31,37 +30,14 @@ type Weight struct {
 	Value       float64
 }
 
-// Build returns the model that has the given weights, for vectors of dims values. The weights must
-// name no other labels than those given. The attributes are numbered in the order in which they come.
-func Build(labels *dict.Dict, dims int, weights iter.Seq[Weight]) Model {
-	attributes := new(dict.Dict)
-	var entries [SparseKinds][]Entry
-	vectorValues := make([]float64, dims*labels.Len())
-	for w := range weights {
-		if w.Kind == Vector {
-			vectorValues[w.Dimension*labels.Len()+labels.Find(w.Label)] = w.Value
-		} else {
-			entries[w.Kind] = append(entries[w.Kind], w.Entry(labels, attributes.Add))
-		}
-	}
-
-	layout := &Layout{Labels: labels.Len(), Dims: dims}
-	var parts [SparseKinds][]float64
-	for kind, block := range layout.Blocks() {
-		*block, parts[kind] = NewBlock(entries[kind])
-	}
-	layout.Place()
-
-	values := slices.Concat(parts[State], parts[Pair], parts[Edge], vectorValues)
-	return Model{Labels: labels, Attributes: attributes, Layout: layout, Values: values}
-}
-
 // All returns the model's weights, in the order of its values.
 func (m *Model) All() iter.Seq[Weight] {
 	return func(yield func(Weight) bool) {
 		for kind, block := range m.Layout.Blocks() {
-			if !m.yieldBlock(Kind(kind), block, yield) {
-				return
+			for attribute := range block.rows() {
+				if !m.yieldRow(Kind(kind), attribute, yield) {
+					return
+				}
 			}
 		}
 
@@ -75,25 +51,32 @@ func (m *Model) All() iter.Seq[Weight] {
 	}
 }
 
-// yieldBlock yields the weights of one block, and reports whether the caller wants more.
-func (m *Model) yieldBlock(kind Kind, block *Block, yield func(Weight) bool) bool {
-	labels := m.Layout.Labels
-	for attribute := range block.rows() {
-		w := Weight{Kind: kind}
-		if kind.HasAttribute() {
-			w.Attribute = m.Attributes.Name(attribute)
+// Of returns the weights of one kind, State or Edge, that an attribute has.
+func (m *Model) Of(kind Kind, attribute string) iter.Seq[Weight] {
+	return func(yield func(Weight) bool) {
+		if number := m.Attributes.Find(attribute); number >= 0 {
+			m.yieldRow(kind, number, yield)
 		}
+	}
+}
 
-		cells, first := block.Row(attribute)
-		for n, cell := range cells {
-			w.Label = m.Labels.Name(int(cell) % labels)
-			if kind.scoresMove() {
-				w.From = m.Labels.Name(int(cell) / labels)
-			}
-			w.Value = m.Values[first+n]
-			if !yield(w) {
-				return false
-			}
+// yieldRow yields the weights in one row of a block, and reports whether the caller wants more.
+func (m *Model) yieldRow(kind Kind, attribute int, yield func(Weight) bool) bool {
+	w := Weight{Kind: kind}
+	if kind.HasAttribute() {
+		w.Attribute = m.Attributes.Name(attribute)
+	}
+
+	labels := m.Layout.Labels
+	cells, first := m.Layout.Blocks()[kind].Row(attribute)
+	for n, cell := range cells {
+		w.Label = m.Labels.Name(int(cell) % labels)
+		if kind.scoresMove() {
+			w.From = m.Labels.Name(int(cell) / labels)
+		}
+		w.Value = m.Values[first+n]
+		if !yield(w) {
+			return false
 		}
 	}
 	return true

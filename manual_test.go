@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,6 +20,16 @@ import (
 func TestTheManualsProgramsRun(t *testing.T) {
 	testkit.Slow(t)
 	programs := testkit.CodeBlocks(t, "go")
+
+	// The server never ends, so it has a test of its own.
+	server, err := os.ReadFile("examples/server/main.go")
+	testkit.Must(t, err)
+	at := slices.Index(programs, string(server))
+	if at < 0 {
+		t.Fatal("the manual's server is not the one in examples/server")
+	}
+	programs = slices.Delete(programs, at, at+1)
+
 	binary := buildTogether(t, programs)
 
 	for k, program := range programs {

@@ -16,16 +16,18 @@ import (
 // to no such scheme, a span is a run of any one label but O, and its type is that label.
 type Span struct {
 	// Type is the label without its letter, such as LOC.
-	Type string
+	Type string `json:"type"`
 	// The span has the items from Start up to, but not including, End.
-	Start, End int
+	Start int `json:"start"`
+	End   int `json:"end"`
 	// Probability is that of a span with exactly this type, start and end.
-	Probability float64
+	Probability float64 `json:"probability"`
 
 	// Text is [Sequence.Text] from ByteStart up to ByteEnd. The three are set only if the sequence has
 	// [Sequence.Offsets].
-	Text               string
-	ByteStart, ByteEnd int
+	Text      string `json:"text"`
+	ByteStart int    `json:"byte_start"`
+	ByteEnd   int    `json:"byte_end"`
 }
 
 // Spans returns the spans in the labels that [Model.Tag] gives, in order.

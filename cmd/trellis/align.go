@@ -44,7 +44,7 @@ func (cmd *alignCommand) Run(c *console) error {
 	}
 	// Without --group, all the recordings are in one group.
 	groups, err := parseFile(c, cmd.Input, func(r io.Reader, name string) ([]input.Group, error) {
-		return input.ReadSteps(r, name, cmd.Group, cmd.CSV.options())
+		return input.ReadSteps(r, name, cmd.Group, cmd.CSV.options(c))
 	})
 	if err != nil {
 		return err

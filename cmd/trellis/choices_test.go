@@ -14,18 +14,22 @@ func sortedKeys[V any](m map[string]V) []string {
 // the default.
 func TestEveryChoiceOfAFlagHasAMeaning(t *testing.T) {
 	meanings := map[string][]string{
-		"algorithm": sortedKeys(algorithms),
-		"decode":    sortedKeys(decoders),
-		"delimiter": sortedKeys(delimiters),
-		"distance":  sortedKeys(distances),
-		"format":    sortedKeys(dataFormats),
-		"header":    sortedKeys(headers),
-		"objective": sortedKeys(objectives),
-		"protocol":  sortedKeys(protocols),
-		"schedule":  sortedKeys(schedules),
-		"scheme":    sortedKeys(schemes),
-		"solver":    sortedKeys(solvers),
-		"to":        sortedKeys(modelFormats),
+		"algorithm":  sortedKeys(algorithms),
+		"dev-metric": sortedKeys(metrics),
+		"fold-by":    sortedKeys(validations),
+		"kind":       sortedKeys(weightKinds),
+		"relabel":    slices.DeleteFunc(sortedKeys(schemes), func(name string) bool { return name == "none" }),
+		"decode":     sortedKeys(decoders),
+		"delimiter":  sortedKeys(delimiters),
+		"distance":   sortedKeys(distances),
+		"format":     sortedKeys(dataFormats),
+		"header":     sortedKeys(headers),
+		"objective":  sortedKeys(objectives),
+		"protocol":   sortedKeys(protocols),
+		"schedule":   sortedKeys(schedules),
+		"scheme":     sortedKeys(schemes),
+		"solver":     sortedKeys(solvers),
+		"to":         sortedKeys(modelFormats),
 	}
 	for _, command := range newParser().Model.Children {
 		for _, flag := range command.Flags {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 )
 
@@ -18,6 +19,8 @@ import (
 type console struct {
 	ctx  context.Context // It ends on Ctrl-C.
 	fate fate
+	// command is the parsed command line.
+	command *kong.Context
 
 	stdin  io.Reader
 	stdout io.Writer // It serves only to tell which file this is. Results are written to out.
@@ -27,6 +30,8 @@ type console struct {
 	out *bufio.Writer
 
 	stdinTaken bool
+	// outputs are the paths of the files that the command is to write.
+	outputs []string
 	// openOutputs are the output files that were open before the program started, as /dev/stdout is.
 	openOutputs []fs.FileInfo
 }
@@ -64,6 +69,12 @@ func (c *console) logf(format string, args ...any) {
 // warnf writes a warning to standard error, on a line of its own.
 func (c *console) warnf(format string, args ...any) {
 	c.logf("warning: "+format+"\n", args...)
+}
+
+// logRead says how an input was read. The results so far come first, so that a terminal shows them in order.
+func (c *console) logRead(description string) {
+	_ = c.out.Flush() // c.out keeps the error.
+	c.logf("read %s\n", escape(description))
 }
 
 // printJSON prints a report as one line of JSON.

@@ -196,7 +196,7 @@ func describeFields(t *testing.T, path string, structType reflect.Type) []string
 		key := path + "." + name
 		line := key + ": " + jsonType(t, field.Type)
 		if option != "" {
-			line += ", " + strings.ReplaceAll(option, "omitempty", "may be absent")
+			line += ", " + strings.NewReplacer("omitempty", "may be absent", "omitzero", "may be absent").Replace(option)
 		} else if field.Type.Kind() == reflect.Pointer {
 			line += " or null"
 		}

@@ -82,6 +82,6 @@ func (cmd *convertCommand) warnOfLostSettings(c *console, settings crf.Settings)
 		c.warnf(noPlace + "the scheme; give it to tag and eval with --scheme")
 	}
 	if settings.Field != "" && settings.Field != "upos" {
-		c.warnf(noPlace+"the CoNLL-U field; give tag and eval --field %s", settings.Field)
+		c.warnf(noPlace+"the field of the labels; give tag and eval --field %s", settings.Field)
 	}
 }

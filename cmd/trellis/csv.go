@@ -3,11 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/trellis/trellis/internal/textio"
 	"github.com/trellis/trellis/maxsum/input"
 	"github.com/trellis/trellis/maxsum/summary"
 )
@@ -33,8 +35,15 @@ type csvFlags struct {
 	Header       string `enum:"auto,yes,no" default:"auto" help:"Whether the first row names the columns: ${enum}."`
 }
 
-func (f csvFlags) options() input.Options {
-	return input.Options{Delimiter: delimiters[f.Delimiter], DecimalComma: f.DecimalComma, Header: headers[f.Header]}
+// options returns those of a reader that reports to the console.
+func (f csvFlags) options(c *console) input.Options {
+	return input.Options{
+		Delimiter:    delimiters[f.Delimiter],
+		DecimalComma: f.DecimalComma,
+		Header:       headers[f.Header],
+		Describe:     func(name, how string) { c.logRead(name + " as " + how) },
+		Warn:         func(warning error) { c.warnf("%v%s", warning, hintFor(warning, c.command)) },
+	}
 }
 
 // A columnFilter carries out --ignore. It notes which names it has met, so that a misspelt one can be reported.
@@ -78,6 +87,9 @@ func (c *console) readRecordings(paths []string, opts input.Options) ([]summary.
 		return nil, err
 	}
 
+	readings := readingLog{files: map[string][]string{}}
+	opts.Describe = readings.add
+
 	var all []summary.Recording
 	taken := map[string]bool{}
 	addFile := func(r io.Reader, name string) error {
@@ -99,7 +111,66 @@ func (c *console) readRecordings(paths []string, opts input.Options) ([]summary.
 			return nil, err
 		}
 	}
+	readings.print(c)
 	return all, nil
+}
+
+// A readingLog says how many files were read, in one line for all those that were read alike.
+type readingLog struct {
+	ways  []string
+	files map[string][]string // By the way in which they were read.
+}
+
+func (l *readingLog) add(name, how string) {
+	if l.files[how] == nil {
+		l.ways = append(l.ways, how)
+	}
+	l.files[how] = append(l.files[how], name)
+}
+
+func (l *readingLog) print(c *console) {
+	for _, how := range l.ways {
+		files := l.files[how]
+		subject := files[0]
+		if len(files) > 1 {
+			subject += " and " + textio.Count(len(files)-1, "more file")
+		}
+		c.logRead(subject + " as " + how)
+	}
+}
+
+// warnOfTimeColumns warns of each feature that rises all through each recording that has it, as a time stamp does.
+// That would outweigh what the other features say.
+func warnOfTimeColumns(c *console, recordings ...summary.Recording) {
+	const enoughToTell = 10 // In fewer frames than this, a column may well rise by chance.
+	var names []string
+	rises := map[string]bool{}
+	for _, recording := range recordings {
+		for k, name := range recording.Features {
+			if frames, _ := recording.Frames.Dims(); frames < enoughToTell {
+				continue
+			}
+			soFar, isSeen := rises[name]
+			if !isSeen {
+				names = append(names, name)
+			}
+			rises[name] = (soFar || !isSeen) && risesAsTime(mat.Col(nil, k, recording.Frames))
+		}
+	}
+
+	for _, name := range names {
+		if rises[name] {
+			c.warnf("the column %q always rises; if it is the time, leave it out with --ignore", name)
+		}
+	}
+}
+
+// risesAsTime reports whether the values that are there never fall, and are at least ten different ones. A clock may be
+// coarser than the frames.
+func risesAsTime(values []float64) bool {
+	const fewestValues = 10
+	values = slices.DeleteFunc(values, math.IsNaN)
+	return slices.IsSorted(values) && len(slices.Compact(values)) >= fewestValues
 }
 
 // expandFolders returns the paths with each folder replaced by its files.

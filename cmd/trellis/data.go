@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 
@@ -14,36 +15,51 @@ var dataFormats = map[string]corpus.Format{
 	"crfsuite": corpus.CRFsuite,
 	"columns":  corpus.Columns,
 	"conllu":   corpus.CoNLLU,
-}
-
-// dataFormatName returns the value of --format that stands for a format.
-func dataFormatName(format corpus.Format) string {
-	for name, f := range dataFormats {
-		if f == format {
-			return name
-		}
-	}
-	return ""
+	"csv":      corpus.CSV,
+	"jsonl":    corpus.JSONLines,
+	"text":     corpus.Text,
 }
 
 // dataFlags say how train, tag and eval read sequences.
 type dataFlags struct {
-	Format  string `enum:"auto,crfsuite,columns,conllu" default:"auto" help:"The data's format: ${enum}."`
-	Field   string `placeholder:"NAME" longhelp:"field"`
-	Partial bool   `help:"Read the label ? as unknown and A|B as either. Tagging keeps to the labels given."`
+	Format      string  `enum:"auto,crfsuite,columns,conllu,csv,jsonl,text" default:"auto" longhelp:"format"`
+	Delimiter   string  `enum:"auto,comma,semicolon,tab,space" default:"auto" help:"What separates columns: ${enum}."`
+	Field       string  `xor:"label" placeholder:"NAME" longhelp:"field"`
+	LabelColumn *uint16 `xor:"label" placeholder:"N" help:"The column of the label, from 0; the last by default."`
+	Partial     bool    `help:"Read the label ? as unknown and A|B as either. Tagging keeps to the labels given."`
 }
 
 func (f dataFlags) options() corpus.Options {
-	return corpus.Options{Format: dataFormats[f.Format], Field: f.Field, Partial: f.Partial}
+	opts := corpus.Options{
+		Format:    dataFormats[f.Format],
+		Delimiter: delimiters[f.Delimiter],
+		Field:     f.Field,
+		Partial:   f.Partial,
+	}
+	if f.LabelColumn != nil {
+		opts.LabelColumn = cmp.Or(int(*f.LabelColumn), corpus.FirstColumn)
+	}
+	return opts
 }
 
-// stream opens a file of sequences for a model, and passes its reader to use. Input is live if it could keep the
-// command waiting, as a pipe or a terminal can. The results so far are printed before each such wait.
-func (f dataFlags) stream(
-	c *console, path string, model *crf.Model, use func(reader *corpus.Reader, isLive bool) error,
-) error {
-	opts := f.options()
-	opts.Model = model
+// labelledFlags say how train and eval read sequences, whose true labels matter to them.
+type labelledFlags struct {
+	Data    dataFlags `embed:""`
+	Relabel *string   `enum:"bio,bioes" placeholder:"bio|bioes" longhelp:"relabel"`
+}
+
+func (f labelledFlags) options() corpus.Options {
+	opts := f.Data.options()
+	if f.Relabel != nil {
+		opts.Relabel = schemes[*f.Relabel]
+	}
+	return opts
+}
+
+// stream opens a file of sequences for the model in opts, passes its reader to use, and then says how it was read.
+// Input is live if it could keep the command waiting, as a pipe or a terminal can. The results so far are printed
+// before each such wait.
+func (c *console) stream(path string, opts corpus.Options, use func(reader *corpus.Reader, isLive bool) error) error {
 	return c.read(path, func(in io.Reader, name string) error {
 		file := fileBehind(in)
 		isLive := file == nil || !file.Mode().IsRegular()
@@ -55,7 +71,11 @@ func (f dataFlags) stream(
 		if err != nil {
 			return err
 		}
-		return use(reader, isLive)
+		if err := use(reader, isLive); err != nil {
+			return err
+		}
+		c.logRead(reader.Description())
+		return nil
 	})
 }
 

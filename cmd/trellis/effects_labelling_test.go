@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -34,6 +35,11 @@ func writeLabellingFiles(t *testing.T) {
 		"xy.conll":      "x A\ny A\n",
 		"oslo.conll":    "Oslo B-LOC\n",
 		"delhi.conll":   "Delhi I-LOC\n",
+		"first.txt":     "B-LOC Oslo\n",
+		"spaced.conll":  "Oslo NNP\tB-LOC\n",
+		"table.txt":     "Words;Kind\nOslo;B-LOC\n",
+		"lines.txt":     `{"words": ["Oslo"], "tags": ["B-LOC"]}`,
+		"groups.txt":    strings.Repeat("a\nb\nb\nc\n", 3),
 		"new.conll":     "New B-LOC\n",
 	})
 
@@ -67,12 +73,19 @@ func trainEffects() []effect {
 	bioes := training{data: "bioes.conll", options: crf.Options{Scheme: chain.BIOES}}
 	patient := training{dev: dev, options: crf.Options{Patience: 2}}
 
+	anchored := training{init: "words.model", template: "word.template", options: crf.Options{Anchor: true}}
+	byGroups := func(ctx context.Context, data *crf.Dataset, folds int, opts crf.Options) ([]crf.Scores, error) {
+		return crf.CrossValidateGroups(ctx, data, folds, strings.Split("abbcabbcabbc", ""), opts)
+	}
+
 	return []effect{
 		{line: data + " --folds 2 --json", flag: "--output out", check: with(crf.Options{})},
 		{line: data + " -o out", flag: "--json", check: prints(`{"candidates":`)},
 		{line: line, flag: "--quiet", check: isSilent},
 		{line: line, flag: "--plot out.svg", check: draws("loss")},
-		{line: line, flag: "--folds 3", check: crossValidates(3)},
+		{line: line, flag: "--folds 3", check: crossValidates(crf.CrossValidate)},
+		{line: line + " --folds 3", flag: "--fold-by blocks", check: crossValidates(crf.CrossValidateBlocks)},
+		{line: line + " --folds 3", flag: "--groups groups.txt", check: crossValidates(byGroups)},
 		{line: "train large.conll -o out --max-iterations 1", flag: "--threads 1", check: usesOneThread},
 
 		{line: line, flag: "--template word.template", check: training{template: "word.template"}.check},
@@ -85,6 +98,25 @@ func trainEffects() []effect {
 			versus: "--format columns",
 			check:  reads("words.conllu", corpus.Options{}),
 		},
+		{line: "train first.txt -o out --json", flag: "--label-column 0", check: reads("oslo.conll", corpus.Options{})},
+		{
+			line:  "train table.txt -o out --json --field Kind",
+			flag:  "--format csv",
+			check: reads("table.txt", corpus.Options{Format: corpus.CSV, Field: "Kind"}),
+		},
+		{
+			line:   "train lines.txt -o out --json",
+			flag:   "--format jsonl",
+			versus: "--format csv",
+			check:  reads("lines.txt", corpus.Options{}),
+		},
+		{
+			line:  "train spaced.conll -o out --json",
+			flag:  "--delimiter space",
+			check: reads("spaced.conll", corpus.Options{Delimiter: ' '}),
+		},
+		{line: line, flag: "--relabel bioes", check: reads("few.conll", corpus.Options{Relabel: chain.BIOES})},
+		{line: line + " --init words.model", flag: "--anchor", check: anchored.check},
 		{line: words, flag: "--field xpos", check: reads("words.conllu", corpus.Options{Field: "xpos"})},
 		{
 			line:  "train partial.conll -o out --json",
@@ -137,6 +169,7 @@ func trainEffects() []effect {
 		{line: line, flag: "--tolerance 0.9", check: with(crf.Options{Tolerance: 0.9})},
 		{line: line, flag: "--dev " + dev, check: training{dev: dev}.check},
 		{line: line + " --dev " + dev, flag: "--patience 2", check: patient.check},
+		{line: line + " --dev " + dev, flag: "--dev-metric f1", check: prints(`"dev_f1":`)},
 	}
 }
 
@@ -199,11 +232,11 @@ func outputIs(t *testing.T, model *crf.Model, format crf.Format) bool {
 	return exists("out") && contents(t, "out") == contents(t, "out.want")
 }
 
-// crossValidates checks that train reports the library's score for each fold.
-func crossValidates(folds int) check {
+// crossValidates checks that train reports the library's score for each of three folds.
+func crossValidates(validate func(context.Context, *crf.Dataset, int, crf.Options) ([]crf.Scores, error)) check {
 	return func(t *testing.T, line string) bool {
 		data := training{}.dataset(t, "few.conll")
-		want, err := crf.CrossValidate(t.Context(), data, folds, crf.Options{})
+		want, err := validate(t.Context(), data, 3, crf.Options{})
 		testkit.Must(t, err)
 
 		got, ok := reportOf[trainReport](t, line)
@@ -229,6 +262,11 @@ func tagEffects() []effect {
 
 		{line: "tag words.model pair.txt", flag: "--format crfsuite", check: prints("a\tx\ta\t")},
 		{line: "tag upos.model words.conllu", flag: "--field xpos", check: prints("\tVERB\tVERB\t")},
+		{line: "tag words.model first.txt", flag: "--label-column 0", check: prints("B-LOC Oslo B-LOC B-LOC\n")},
+		{line: "tag words.model table.txt", flag: "--delimiter semicolon", check: prints("Oslo;B-LOC;B-LOC\n")},
+		{line: "tag words.model oslo.conll", flag: "--format text", check: prints("\n-\t")},
+		{line: "tag words.model oslo.conll --format text", flag: "--characters", check: prints("\ns\t")},
+		{line: "tag words.model oslo.conll", flag: "--spans", check: prints("1\tLOC\t0\t1\t0.")},
 		{line: "tag words.model large.conll", flag: "--threads 1", check: usesOneThread},
 		{line: "tag words.model partial.conll", flag: "--partial", check: prints("Ada B-LOC|I-LOC B-LOC\n")},
 	}
@@ -272,6 +310,10 @@ func evalEffects() []effect {
 			check: prints(`"unseen_labels":["a","b"]`),
 		},
 		{line: "eval upos.model words.conllu --json", flag: "--field xpos", check: prints(`["NNP","VBD"]`)},
+		{line: "eval words.model first.txt --json", flag: "--label-column 0", check: accuracy(1)},
+		{line: "eval words.model table.txt --json --field kind", flag: "--delimiter semicolon", check: accuracy(1)},
+		{line: "eval words.model delhi.conll --json", flag: "--relabel bio", check: accuracy(0)},
+		{line: "eval words.model delhi.conll --json", flag: "--strict", check: prints(`"spans":{},`)},
 		{line: "eval words.model partial.conll --json", flag: "--partial", check: prints(`"tokens":3,`)},
 	}
 }
@@ -304,6 +346,9 @@ func convertAndWeightsEffects() []effect {
 		{line: ours, flag: "--scheme bio", check: convertsAfter(withScheme)},
 
 		{line: "weights words.model", flag: "--top 3", check: listsWeights(3)},
+		{line: "weights words.model", flag: "--kind transition", check: listsOnly(`" -> "`)},
+		{line: "weights words.model", flag: "--kind state", check: listsOnly(`" when "`)},
+		{line: "weights words.model", flag: "--label I-LOC", check: listsOnly(`"I-LOC"`)},
 	}
 }
 
@@ -331,5 +376,14 @@ func listsWeights(n int) check {
 			fmt.Fprintln(&want, weight)
 		}
 		return call(t.Context(), line, "").stdout == want.String()
+	}
+}
+
+// listsOnly checks that weights prints several lines, and that each has the text.
+func listsOnly(text string) check {
+	return func(t *testing.T, line string) bool {
+		printed := call(t.Context(), line, "").stdout
+		lines := strings.Count(printed, "\n")
+		return lines > 1 && strings.Count(printed, text) == lines
 	}
 }

@@ -33,12 +33,17 @@ func inFile(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
+const relabelHint = "--relabel bio or --relabel bioes converts or repairs the labels"
+
 // hints name the flag that settles each of the libraries' errors.
 var hints = []struct {
 	err  error
 	text string
 }{
-	{corpus.ErrAmbiguous, "say which with --format crfsuite or --format columns"},
+	{corpus.ErrAmbiguous, "say which with --format crfsuite or --format columns, or give --label-column"},
+	{corpus.ErrLabelColumn, "say where it is with --label-column N, which counts from 0"},
+	{corpus.ErrField, "name it with --field"},
+	{corpus.ErrScheme, relabelHint},
 	{corpus.ErrNoTemplate, "give one with --template, or use --format crfsuite if the file lists attributes"},
 	{corpus.ErrNoLabel, "for partly labelled data, write ? and use --partial"},
 	{maxsum.ErrMemoryLimit, "--memory-limit raises it"},
@@ -47,6 +52,7 @@ var hints = []struct {
 	{input.ErrAmbiguousDecimal, "use --decimal-comma, or write the numbers without separators of thousands"},
 	{input.ErrAmbiguousHeader, "say which with --header yes or --header no"},
 	{input.ErrTextColumn, "--ignore COLUMN leaves a column out"},
+	{input.ErrTimeColumn, "--ignore COLUMN leaves a column out"},
 	{input.ErrRecordings, "use select --points, or summarize"},
 }
 

@@ -1,19 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/crf/corpus"
+	"github.com/trellis/trellis/internal/textio"
 )
 
 // evalCommand is trellis eval, which scores a CRF on labelled data.
 type evalCommand struct {
-	Model   modelFlags `embed:""`
-	Data    string     `arg:"" help:"Labelled data, or - for standard input."`
-	Reading dataFlags  `embed:""`
-	JSON    bool       `help:"Print the result as JSON."`
+	Model   modelFlags    `embed:""`
+	Data    string        `arg:"" help:"Labelled data, or - for standard input."`
+	Reading labelledFlags `embed:""`
+	Strict  bool          `longhelp:"strict"`
+	JSON    bool          `help:"Print the result as JSON."`
 }
 
 func (cmd *evalCommand) Run(c *console) error {
@@ -31,9 +35,10 @@ func (cmd *evalCommand) Run(c *console) error {
 
 	unseen := unseenLabels(scores, model)
 	if len(unseen) > 0 {
-		const mostListed = 50
-		listed := unseen[:min(mostListed, len(unseen))]
-		c.warnf("%d labels that the model never saw count as wrong: %q", len(unseen), listed)
+		c.warnf("%d labels that the model never saw count as wrong: [%s]", len(unseen), textio.QuoteAll(unseen))
+	}
+	if cmd.Strict && !scores.MarksSpans {
+		c.warnf("the labels mark no spans, so --strict changes nothing")
 	}
 	if scores.Tokens < items {
 		c.warnf("%d of %d items have no label, and are not scored", items-scores.Tokens, items)
@@ -51,8 +56,14 @@ func (cmd *evalCommand) Run(c *console) error {
 
 // score tags the data, and scores the result. It also counts the items, with or without a label.
 func (cmd *evalCommand) score(c *console, model *crf.Model) (scores crf.Scores, items int, err error) {
-	var evaluation crf.Evaluation
-	err = cmd.Reading.stream(c, cmd.Data, model, func(reader *corpus.Reader, _ bool) error {
+	evaluation := crf.Evaluation{Labels: model.Labels(), Strict: cmd.Strict}
+	known := newCoverage(c, model)
+	breaks := newSchemeBreaks()
+	checksScheme := cmd.Strict || model.Settings().Scheme != chain.NoScheme
+
+	opts := cmd.Reading.options()
+	opts.Model = model
+	err = c.stream(cmd.Data, opts, func(reader *corpus.Reader, _ bool) error {
 		return c.eachSequence(reader, func(seq crf.Sequence) error {
 			truth := make([]string, len(seq.Items))
 			for t := range seq.Items {
@@ -65,10 +76,21 @@ func (cmd *evalCommand) score(c *console, model *crf.Model) (scores crf.Scores, 
 			}
 			evaluation.Add(truth, predicted)
 			items += len(truth)
+			known.add(seq)
+			if checksScheme {
+				breaks.add(reader, truth)
+			}
 			return nil
 		})
 	})
-	return evaluation.Scores(), items, err
+	if err != nil {
+		return crf.Scores{}, 0, err
+	}
+
+	scores = evaluation.Scores()
+	known.judge()
+	breaks.warn(c, cmp.Or(model.Settings().Scheme, strictScheme(model, scores)))
+	return scores, items, nil
 }
 
 // unseenLabels lists the labels that the data has and the model lacks. The list is never nil, which is null in JSON.

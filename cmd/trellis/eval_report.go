@@ -50,7 +50,7 @@ func newEvalReport(scores crf.Scores, unseenLabels []string) evalReport {
 		report.SequenceAccuracy = &scores.SequenceAccuracy
 		report.F1 = &scores.F1
 	}
-	if len(scores.Spans) > 0 {
+	if scores.MarksSpans && scores.Tokens > 0 {
 		allSpans := newTallyReport(scores.AllSpans)
 		report.AllSpans = &allSpans
 	}
@@ -89,9 +89,8 @@ func commonestConfusions(scores crf.Scores) []crf.Confusion {
 
 // printScores prints the result of eval as text.
 func printScores(c *console, scores crf.Scores) {
-	hasSpans := len(scores.Spans) > 0
 	f1Title := "mean F1 of the labels"
-	if hasSpans {
+	if scores.MarksSpans {
 		f1Title = "F1 of the spans"
 	}
 	c.printTable(
@@ -103,7 +102,7 @@ func printScores(c *console, scores crf.Scores) {
 	)
 
 	printTallies(c, "label", scores.Labels)
-	if hasSpans {
+	if scores.MarksSpans {
 		total := scores.AllSpans
 		total.Name = "(all)"
 		printTallies(c, "span", append(scores.Spans, total))

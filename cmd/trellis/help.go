@@ -6,7 +6,10 @@ import "github.com/alecthomas/kong"
 // longhelp:"KEY" in place of the tag help:"TEXT".
 var longHelp = map[string]string{
 	// Reading data and models.
-	"field":          "The CoNLL-U field that is the label: upos (the default), xpos, feats, deprel, lemma or misc.",
+	"format":         "The data's format: ${enum}. Raw text is for tag, and must be asked for.",
+	"field":          "What holds the label: a field of CoNLL-U (upos by default), a column of CSV or a key of JSON lines.",
+	"relabel":        "Rewrite the true labels in this scheme, which converts IOB1 or BILOU and repairs a stray I-X.",
+	"model":          "A model file: ours, CRFsuite's, CRF++'s or Wapiti's.",
 	"model-template": "A template to use in place of the model's, as a model from CRFsuite needs for columns.",
 	"model-decode":   "How to choose labels; the default is the model's.",
 	"model-scheme":   "Forbid labels that break this scheme; the default is the model's.",
@@ -25,14 +28,23 @@ var longHelp = map[string]string{
 	"protocol":     "With paper, take the truth's length as --top, and the best F over the limits on slots.",
 
 	// trellis train.
-	"train-template": "A CRF++ template for columns or CoNLL-U; the default is a built-in one for text.",
+	"train-template": "A template in the syntax of CRF++ or Wapiti; the default is a built-in one for text.",
 	"sharpness":      "How closely the accuracy objective follows the true count; 15 by default.",
 	"train-scheme":   "Make the model keep to this scheme when it tags.",
-	"dev":            "Stop when accuracy on this data no longer rises, and keep the best model.",
+	"dev":            "Stop when the score on this data no longer rises, and keep the best model.",
+	"dev-metric":     "That score: the accuracy of the labels (the default), or the F1 of the spans.",
+	"anchor":         "With --init, penalise the distance from its weights, so that a little new data doesn't undo them.",
+	"fold-by":        "Deal the sequences out in turn (the default), or in consecutive blocks, which is safer.",
+	"groups":         "Keep groups within one fold. The file has a line for each sequence, with the name of its group.",
 	"tolerance": "Stop once ten iterations lower the loss by less than this fraction; 1e-5 by default. " +
 		"For lbfgs and sgd.",
 
-	// trellis convert.
+	// trellis tag and eval.
+	"spans":  "Print the entities: line, type, start, end, probability and text. With --json, add them.",
+	"strict": "Count only the spans that keep to their scheme, as seqeval's strict mode does.",
+
+	// trellis convert and weights.
+	"kind":           "List only the weights of one kind: ${enum}.",
 	"convert-output": "The file to write, or with --to text, - for standard output.",
 }
 

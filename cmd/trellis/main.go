@@ -8,6 +8,7 @@
 //
 //   - console.go, input.go, output.go and escape.go read and write streams and files.
 //   - flags.go, csv.go, data.go and model.go have the flags of several commands, and help.go the long help.
+//   - template.go reads a template with its lists, and coverage.go warns if a model doesn't suit its data.
 //   - errors.go, interrupt.go and pipe_unix.go decide how a run ends, and progress.go shows how far it has come.
 //   - picture.go and timeline.go draw the pictures of --plot. select_sheet.go uses the first too.
 package main
@@ -59,6 +60,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	parser := newParser(kong.Writers(c.out, c.stderr), kong.Exit(func(int) { answered = true }))
 
 	command, err := parser.Parse(args)
+	c.command = command
 	switch {
 	case answered:
 		err = c.out.Flush()

@@ -20,7 +20,7 @@ var decoders = map[string]crf.Decoder{
 
 // modelFlags name the CRF that tag, eval or convert uses, and change its settings.
 type modelFlags struct {
-	Path     string  `arg:"" name:"model" help:"A model file: ours or CRFsuite's."`
+	Path     string  `arg:"" name:"model" longhelp:"model"`
 	Template string  `placeholder:"FILE" longhelp:"model-template"`
 	Decode   *string `enum:"viterbi,posterior" placeholder:"viterbi|posterior" longhelp:"model-decode"`
 	Scheme   *string `enum:"none,bio,bioes" placeholder:"none|bio|bioes" longhelp:"model-scheme"`
@@ -33,7 +33,7 @@ func (f modelFlags) load(c *console) (*crf.Model, error) {
 		return nil, err
 	}
 	if f.Template != "" {
-		template, err := parseFile(c, f.Template, crf.ReadTemplate)
+		template, err := c.readTemplate(f.Template)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,8 @@ func (f modelFlags) load(c *console) (*crf.Model, error) {
 		}
 	}
 	if f.Scheme != nil {
-		return model.WithScheme(schemes[*f.Scheme])
+		model, err = model.WithScheme(schemes[*f.Scheme])
+		return model, inFile(f.Path, err)
 	}
 	return model, nil
 }

@@ -33,6 +33,7 @@ func (c *console) prepareOutput(path string, others ...string) error {
 		}
 	}
 
+	c.outputs = append(c.outputs, path)
 	if alreadyOpen {
 		c.openOutputs = append(c.openOutputs, target)
 		if os.SameFile(fileBehind(c.stdout), target) {
@@ -42,6 +43,16 @@ func (c *console) prepareOutput(path string, others ...string) error {
 		return usageErrorf("writing %s would replace the file that this command prints to", path)
 	}
 	return atomicfile.Check(path)
+}
+
+// checkNotToBeReplaced returns an error if an input that prepareOutput could not know of is one of the outputs.
+func (c *console) checkNotToBeReplaced(input string) error {
+	for _, output := range c.outputs {
+		if atomicfile.Same(output, input) {
+			return usageErrorf("writing %s would replace another of this command's files", output)
+		}
+	}
+	return nil
 }
 
 // checkNotAnOutput returns an error if the command would append to a file that it reads, as it would in

@@ -130,7 +130,7 @@ func (cmd *selectCommand) read(c *console, pictures []string, opts maxsum.Option
 
 func (cmd *selectCommand) readProblem(c *console, opts maxsum.Options) (maxsum.Problem, error) {
 	filter := newColumnFilter(cmd.Ignore)
-	reading := cmd.CSV.options()
+	reading := cmd.CSV.options(c)
 	reading.Ignore = filter.ignores
 	reading.Transpose = cmd.Transpose
 	reading.CheckSize = opts.CheckSize
@@ -149,7 +149,7 @@ func (cmd *selectCommand) readProbabilities(c *console, path string, opts maxsum
 	if path == "" {
 		return nil, nil
 	}
-	reading := cmd.CSV.options()
+	reading := cmd.CSV.options(c)
 	reading.CheckSize = func(rows, columns int) error {
 		states := max(rows, columns)
 		return opts.CheckSize(1, states)

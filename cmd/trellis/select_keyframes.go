@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -116,7 +115,7 @@ func (cmd *selectCommand) readOneRecording(
 	c *console, checkSize func(rows, columns int) error,
 ) (summary.Recording, error) {
 	filter := newColumnFilter(cmd.Ignore)
-	reading := cmd.CSV.options()
+	reading := cmd.CSV.options(c)
 	reading.Ignore = filter.ignores
 	reading.CheckSize = checkSize
 	reading.Complete = true
@@ -133,23 +132,4 @@ func (cmd *selectCommand) readOneRecording(
 		return summary.Recording{}, fmt.Errorf(format, cmd.Input, len(recordings))
 	}
 	return recordings[0], nil
-}
-
-// warnOfTimeColumns warns of each column that looks like a time stamp, which would distort the distances.
-func warnOfTimeColumns(c *console, recording summary.Recording) {
-	const enoughToTell = 10 // In fewer frames than this, a column may well rise by chance.
-	for k, name := range recording.Features {
-		column := mat.Col(nil, k, recording.Frames)
-		if len(column) >= enoughToTell && alwaysRises(column) {
-			c.warnf("the column %q always rises; if it is the time, leave it out with --ignore", name)
-		}
-	}
-}
-
-func alwaysRises(values []float64) bool {
-	if !slices.IsSorted(values) {
-		return false
-	}
-	distinct := slices.Compact(slices.Clone(values))
-	return len(distinct) == len(values)
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/trellis/trellis/internal/textio"
 	"github.com/trellis/trellis/maxsum"
 	"github.com/trellis/trellis/maxsum/frames"
 	"github.com/trellis/trellis/maxsum/input"
@@ -70,7 +71,11 @@ func (cmd *selectCommand) readPictures(c *console, pictures []string, solverOpts
 	}
 
 	points, err := frames.Read(c.ctx, pictures)
-	return &video{points: points, opts: opts, pictures: pictures}, err
+	if err != nil {
+		return nil, err
+	}
+	c.logRead(fmt.Sprintf("%s as %s, in the order of their names", cmd.Input, textio.Count(len(pictures), "picture")))
+	return &video{points: points, opts: opts, pictures: pictures}, nil
 }
 
 // namesOf returns the names of some frames' files, or nil if the video has no pictures.

@@ -168,7 +168,7 @@ func (cmd *summarizeCommand) read(c *console) (recordings, training []summary.Re
 		}
 	}
 	filter := newColumnFilter(cmd.Ignore)
-	reading := cmd.CSV.options()
+	reading := cmd.CSV.options(c)
 	reading.Ignore = filter.ignores
 
 	recordings, err = c.readRecordings(cmd.Input, reading)
@@ -181,6 +181,9 @@ func (cmd *summarizeCommand) read(c *console) (recordings, training []summary.Re
 		if err != nil {
 			return nil, nil, err
 		}
+	}
+	if cmd.Model == "" {
+		warnOfTimeColumns(c, training...)
 	}
 	return recordings, training, filter.checkAllMet()
 }

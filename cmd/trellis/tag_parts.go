@@ -21,8 +21,16 @@ func tagInParts(c *console, t tagger, reader *corpus.Reader, threads int) error 
 		workers[k].tagger = t
 	}
 
+	// Only the first part adds to the coverage, so that the warning doesn't depend on the number of workers.
+	forNextPart := t.coverage
+	take := func(k, _ int) error {
+		workers[k].tagger.coverage = forNextPart
+		forNextPart = nil
+		return workers[k].take(reader)
+	}
+
 	stages := []parallel.Stage{
-		{InOrder: true, Run: func(k, _ int) error { return workers[k].take(reader) }},
+		{InOrder: true, Run: take},
 		{Run: func(k, _ int) error { return workers[k].tagAhead(c.ctx) }},
 		{InOrder: true, Run: func(k, _ int) error { return workers[k].finish(c.ctx, c.out) }},
 	}

@@ -2,12 +2,15 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/trellis/trellis/crf"
+	"github.com/trellis/trellis/crf/corpus"
 )
 
 // A tagReport is what tag --json prints for one sequence.
@@ -15,6 +18,60 @@ type tagReport struct {
 	Labels    []string             `json:"labels"`
 	Marginals []map[string]float64 `json:"marginals,omitempty"` // For each item, the probability of each label.
 	NBest     []pathReport         `json:"nbest,omitempty"`
+	Spans     []spanReport         `json:"spans,omitzero"`
+	Tokens    []string             `json:"tokens,omitzero"` // Only for raw text.
+}
+
+// A spanReport is one entity. The last three keys are there only for raw text.
+type spanReport struct {
+	Type        string  `json:"type"`
+	Start       int     `json:"start"`
+	End         int     `json:"end"`
+	Probability float64 `json:"probability"`
+	Text        *string `json:"text,omitempty"`
+	ByteStart   *int    `json:"byte_start,omitempty"`
+	ByteEnd     *int    `json:"byte_end,omitempty"`
+}
+
+// addSpans adds the spans that were found, and their places if the sequence is raw text.
+func (r *tagReport) addSpans(found []crf.Span, isText bool) {
+	r.Spans = make([]spanReport, len(found))
+	for k, span := range found {
+		r.Spans[k] = spanReport{Type: span.Type, Start: span.Start, End: span.End, Probability: span.Probability}
+		if isText {
+			r.Spans[k].Text = &span.Text
+			r.Spans[k].ByteStart = &span.ByteStart
+			r.Spans[k].ByteEnd = &span.ByteEnd
+		}
+	}
+}
+
+// tokensOf returns the first column of each item that has columns. The list is never nil.
+func tokensOf(items []crf.Item) []string {
+	tokens := []string{}
+	for _, item := range items {
+		if len(item.Columns) > 0 {
+			tokens = append(tokens, item.Columns[0])
+		}
+	}
+	return tokens
+}
+
+// writeSpans writes a line for each span of the sequence that the reader has read last. Its cells, between tabs, are
+// the line of the input that the span starts on, its type, its start, its end, its probability and its text.
+func writeSpans(w io.Writer, reader *corpus.Reader, seq crf.Sequence, found []spanReport) error {
+	for _, span := range found {
+		text := strings.Join(tokensOf(seq.Items[span.Start:span.End]), " ")
+		if span.Text != nil {
+			text = *span.Text
+		}
+		_, err := fmt.Fprintf(w, "%d\t%s\t%d\t%d\t%.6f\t%s\n",
+			reader.Line(span.Start), escape(span.Type), span.Start, span.End, span.Probability, escape(text))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A pathReport is one of the most probable sequences of labels.

@@ -9,22 +9,25 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/crf/corpus"
+	"github.com/trellis/trellis/internal/spans"
+	"github.com/trellis/trellis/internal/textio"
 )
 
 // trainCommand is trellis train, which trains a CRF, cross-validates one, or does both.
 type trainCommand struct {
-	Data     string    `arg:"" help:"Labelled data, or - for standard input."`
-	Output   string    `short:"o" placeholder:"MODEL" help:"The model file to write."`
-	Template string    `placeholder:"FILE" longhelp:"train-template"`
-	Reading  dataFlags `embed:""`
+	Data     string        `arg:"" help:"Labelled data, or - for standard input."`
+	Output   string        `short:"o" placeholder:"MODEL" help:"The model file to write."`
+	Template string        `placeholder:"FILE" longhelp:"train-template"`
+	Reading  labelledFlags `embed:""`
 
-	Training trainingFlags `embed:"" group:"Training"`
-	Weights  weightFlags   `embed:"" group:"Weights"`
-	Stopping stoppingFlags `embed:"" group:"Stopping"`
+	Training   trainingFlags `embed:"" group:"Training"`
+	Weights    weightFlags   `embed:"" group:"Weights"`
+	Stopping   stoppingFlags `embed:"" group:"Stopping"`
+	Validation foldFlags     `embed:"" group:"Cross-validation"`
 
-	Folds   int    `placeholder:"K" help:"Cross-validate over K folds first. A model is then trained only with -o."`
 	Plot    string `placeholder:"FILE" help:"Draw the loss, as SVG or PNG."`
 	Quiet   bool   `short:"q" help:"Show no progress."`
 	Threads uint16 `placeholder:"N" help:"Cores to use; all by default. The result is the same."`
@@ -35,11 +38,11 @@ func (cmd *trainCommand) Run(c *console) error {
 	if err := cmd.checkFlags(c); err != nil {
 		return err
 	}
-	if err := c.prepareOutput(cmd.Output, cmd.Data, cmd.Template, cmd.Stopping.Dev); err != nil {
+	inputs := []string{cmd.Data, cmd.Template, cmd.Stopping.Dev, cmd.Validation.Groups}
+	if err := c.prepareOutput(cmd.Output, inputs...); err != nil {
 		return err
 	}
-	otherFiles := []string{cmd.Data, cmd.Template, cmd.Stopping.Dev, cmd.Output, cmd.Training.Init}
-	if err := c.preparePicture(cmd.Plot, otherFiles...); err != nil {
+	if err := c.preparePicture(cmd.Plot, append(inputs, cmd.Output, cmd.Training.Init)...); err != nil {
 		return err
 	}
 
@@ -54,7 +57,7 @@ func (cmd *trainCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	data, development, err := cmd.readData(c, opts.Init)
+	data, development, err := cmd.readData(c, opts.Init, cmp.Or(opts.Scheme, opts.Init.Settings().Scheme))
 	if err != nil {
 		return err
 	}
@@ -63,12 +66,16 @@ func (cmd *trainCommand) Run(c *console) error {
 }
 
 // readData reads the training data, and the development data if there is any. The initial model may be nil.
-func (cmd *trainCommand) readData(c *console, initial *crf.Model) (data, development *crf.Dataset, err error) {
+// The training data must keep to the scheme.
+func (cmd *trainCommand) readData(
+	c *console, initial *crf.Model, scheme chain.Scheme,
+) (data, development *crf.Dataset, err error) {
 	opts, err := cmd.readingOptions(c, initial)
 	if err != nil {
 		return nil, nil, err
 	}
-	data, opts, err = c.readDataset(cmd.Data, opts)
+	opts.Scheme = scheme
+	data, opts, err = cmd.readDataset(c, cmd.Data, opts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -77,13 +84,11 @@ func (cmd *trainCommand) readData(c *console, initial *crf.Model) (data, develop
 		if initial == nil {
 			opts.Match = data
 		}
-		development, opts, err = c.readDataset(cmd.Stopping.Dev, opts)
+		opts.Scheme = chain.NoScheme
+		development, _, err = cmd.readDataset(c, cmd.Stopping.Dev, opts)
 		if err != nil {
 			return nil, nil, err
 		}
-	}
-	if !cmd.Quiet {
-		c.logf("read %d sequences as %s\n", data.Len(), dataFormatName(opts.Format))
 	}
 	return data, development, nil
 }
@@ -101,13 +106,14 @@ func (cmd *trainCommand) readingOptions(c *console, initial *crf.Model) (corpus.
 		return opts, nil
 	}
 
-	template, err := parseFile(c, cmd.Template, crf.ReadTemplate)
+	template, err := c.readTemplate(cmd.Template)
 	opts.Template = template
 	return opts, err
 }
 
-// readDataset reads a whole file. It also returns the options with what the reader detected, such as the format.
-func (c *console) readDataset(path string, opts corpus.Options) (*crf.Dataset, corpus.Options, error) {
+// readDataset reads a whole file, and says how. It also returns the options with what the reader detected, such as
+// the format.
+func (cmd *trainCommand) readDataset(c *console, path string, opts corpus.Options) (*crf.Dataset, corpus.Options, error) {
 	var detected corpus.Options
 	data, err := parseFile(c, path, func(in io.Reader, name string) (*crf.Dataset, error) {
 		reader, err := corpus.NewReader(in, name, opts)
@@ -122,6 +128,9 @@ func (c *console) readDataset(path string, opts corpus.Options) (*crf.Dataset, c
 		if data.Len() == 0 {
 			return nil, fmt.Errorf("%s holds no sequence", name)
 		}
+		if !cmd.Quiet {
+			c.logRead(reader.Description())
+		}
 		return data, nil
 	})
 	return data, detected, err
@@ -129,12 +138,12 @@ func (c *console) readDataset(path string, opts corpus.Options) (*crf.Dataset, c
 
 // trainAndReport does the work that the flags ask for. After Ctrl-C it still draws and prints what it has.
 func (cmd *trainCommand) trainAndReport(c *console, data *crf.Dataset, opts crf.Options) error {
-	log := &iterationLog{console: c, quiet: cmd.Quiet, hasDevelopment: cmd.Stopping.Dev != ""}
+	log := &iterationLog{console: c, quiet: cmd.Quiet, hasDevelopment: opts.Development != nil, metric: opts.Metric}
 	opts.Progress = log.add
 
 	var report trainReport
-	if cmd.Folds != 0 {
-		scores, err := crf.CrossValidate(c.ctx, data, cmd.Folds, opts)
+	if cmd.Validation.Folds != 0 {
+		scores, err := cmd.crossValidate(c, data, opts)
 		if err != nil {
 			return err
 		}
@@ -184,6 +193,11 @@ func (cmd *trainCommand) trainAndSave(c *console, data *crf.Dataset, opts crf.Op
 	if cmd.Stopping.Dev != "" {
 		report.DevAccuracy = &result.Accuracy
 	}
+	if opts.Metric == crf.SpanF1 {
+		report.DevF1 = &result.F1
+	}
+	warnOfForgetting(c, data, opts, result)
+	warnOfUnmarkedLabels(c, model)
 	if !cmd.JSON {
 		report.printModel(c)
 	}
@@ -191,4 +205,25 @@ func (cmd *trainCommand) trainAndSave(c *console, data *crf.Dataset, opts crf.Op
 		return fmt.Errorf("%w; %s holds the best model so far", errInterrupted, cmd.Output)
 	}
 	return nil
+}
+
+// warnOfForgetting suggests --anchor if a model was continued on little data: a few sequences, or so few that they
+// bear on less than half as many weights as the model had.
+func warnOfForgetting(c *console, data *crf.Dataset, opts crf.Options, result crf.Result) {
+	if opts.Init == nil || opts.Anchor {
+		return
+	}
+	const fewSequences = 100
+	if data.Len() < fewSequences || 2*result.Candidates < opts.Init.Len() {
+		c.warnf("the data is small beside the model of --init, which may have forgotten much to fit it; " +
+			"--anchor keeps the old weights, and so does training on the old data too")
+	}
+}
+
+// warnOfUnmarkedLabels lists the labels that a model's scheme takes for O, since one may be a typing error.
+func warnOfUnmarkedLabels(c *console, model *crf.Model) {
+	unmarked := spans.Unmarked(model.Labels())
+	if model.Settings().Scheme != chain.NoScheme && len(unmarked) > 0 {
+		c.warnf("these labels mark no span, so the scheme takes them for O: %s", textio.QuoteAll(unmarked))
+	}
 }

@@ -18,6 +18,11 @@ var algorithms = map[string]crf.Algorithm{
 	"arow":       crf.AROW,
 }
 
+var metrics = map[string]crf.Metric{
+	"accuracy": crf.LabelAccuracy,
+	"f1":       crf.SpanF1,
+}
+
 // trainingFlags say what to train for, and how.
 type trainingFlags struct {
 	Objective      string   `enum:"likelihood,accuracy" default:"likelihood" help:"What to train for: ${enum}."`
@@ -28,6 +33,7 @@ type trainingFlags struct {
 	Sharpness      *float64 `placeholder:"X" longhelp:"sharpness"`
 	Aggressiveness *float64 `placeholder:"X" help:"The largest step of pa, or 1/gamma of arow; 1 by default."`
 	Init           string   `placeholder:"MODEL" help:"A model to continue from. Its template is the default."`
+	Anchor         bool     `longhelp:"anchor"`
 	Scheme         *string  `enum:"none,bio,bioes" placeholder:"none|bio|bioes" longhelp:"train-scheme"`
 	Seed           uint64   `placeholder:"N" help:"Decides the order of the sequences, except for lbfgs."`
 }
@@ -44,12 +50,13 @@ type stoppingFlags struct {
 	MaxIterations *int     `placeholder:"N" help:"Stop after this many iterations of each objective."`
 	Tolerance     *float64 `placeholder:"X" longhelp:"tolerance"`
 	Dev           string   `placeholder:"DATA" longhelp:"dev"`
+	DevMetric     *string  `enum:"accuracy,f1" placeholder:"accuracy|f1" longhelp:"dev-metric"`
 	Patience      *int     `placeholder:"N" help:"Iterations to wait for that rise; 20 by default."`
 }
 
 // checkFlags refuses flags that don't go together, and warns of one that will be ignored.
 func (cmd *trainCommand) checkFlags(c *console) error {
-	needsModel := cmd.Folds == 0 || cmd.Plot != ""
+	needsModel := cmd.Validation.Folds == 0 || cmd.Plot != ""
 	if needsModel && cmd.Output == "" {
 		return usageErrorf("name the model file to write with -o")
 	}
@@ -64,8 +71,16 @@ func (cmd *trainCommand) checkFlags(c *console) error {
 			"and --aggressiveness with pa or arow")
 	}
 
-	if cmd.Training.NoDualStart && algorithm != crf.LBFGS {
+	choosesFolds := cmd.Validation.FoldBy != nil || cmd.Validation.Groups != ""
+	switch {
+	case cmd.Training.NoDualStart && algorithm != crf.LBFGS:
 		return usageErrorf("--no-dual-start goes with --algorithm lbfgs")
+	case cmd.Training.Anchor && (cmd.Training.Init == "" || algorithm != crf.LBFGS):
+		return usageErrorf("--anchor goes with --init, and with --algorithm lbfgs")
+	case cmd.Stopping.DevMetric != nil && cmd.Stopping.Dev == "":
+		return usageErrorf("--dev-metric goes with --dev")
+	case choosesFolds && cmd.Validation.Folds == 0:
+		return usageErrorf("--fold-by and --groups go with --folds")
 	}
 
 	takesTolerance := algorithm == crf.LBFGS || algorithm == crf.SGD
@@ -100,6 +115,7 @@ func (cmd *trainCommand) options(c *console) (crf.Options, error) {
 		Sharpness:      floatOption(cmd.Training.Sharpness),
 		Aggressiveness: floatOption(cmd.Training.Aggressiveness),
 		Init:           initial,
+		Anchor:         cmd.Training.Anchor,
 		Seed:           cmd.Training.Seed,
 		MinFrequency:   cmd.Weights.MinFrequency,
 		AllStates:      cmd.Weights.AllStates,
@@ -111,6 +127,9 @@ func (cmd *trainCommand) options(c *console) (crf.Options, error) {
 	}
 	if cmd.Training.Scheme != nil {
 		opts.Scheme = schemes[*cmd.Training.Scheme]
+	}
+	if cmd.Stopping.DevMetric != nil {
+		opts.Metric = metrics[*cmd.Stopping.DevMetric]
 	}
 	return opts, nil
 }

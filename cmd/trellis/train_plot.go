@@ -45,12 +45,12 @@ func plotTraining(c *console, path string, log *iterationLog) error {
 	})
 }
 
-// trainingCurves returns the loss of the likelihood. After it come the loss of the accuracy objective and the accuracy
+// trainingCurves returns the loss of the likelihood. After it come the loss of the accuracy objective and the score
 // on the development data, if the training had those.
 func trainingCurves(log *iterationLog) []curve {
 	likelihoodLoss := curve{title: "loss"}
 	accuracyLoss := curve{title: "loss for accuracy"}
-	development := curve{title: "development accuracy"}
+	development := curve{title: log.scoreTitle()}
 	for _, p := range log.iterations {
 		if p.Objective == crf.Accuracy {
 			accuracyLoss.add(p.Iteration, p.Loss)
@@ -58,7 +58,7 @@ func trainingCurves(log *iterationLog) []curve {
 			likelihoodLoss.add(p.Iteration, p.Loss)
 		}
 		if log.hasDevelopment {
-			development.add(p.Iteration, p.Accuracy)
+			development.add(p.Iteration, log.score(p))
 		}
 	}
 

@@ -7,11 +7,12 @@ import (
 )
 
 // A trainReport is what train --json prints. Folds and the two means are there only after cross-validation, and the
-// other keys only if a model was trained. DevAccuracy also needs --dev.
+// other keys only if a model was trained. DevAccuracy also needs --dev, and DevF1 --dev-metric f1.
 type trainReport struct {
 	Candidates   *int         `json:"candidates,omitempty"`
 	Converged    *bool        `json:"converged,omitempty"`
 	DevAccuracy  *float64     `json:"dev_accuracy,omitempty"`
+	DevF1        *float64     `json:"dev_f1,omitempty"`
 	Evaluations  *int         `json:"evaluations,omitempty"`
 	Features     *int         `json:"features,omitempty"`
 	Folds        []foldReport `json:"folds,omitempty"`
@@ -68,7 +69,7 @@ func (r *trainReport) printFolds(c *console) {
 	c.printTable(rows...)
 }
 
-// printModel prints as text what addModel added, and the accuracy on any development data.
+// printModel prints as text what addModel added, and the scores on any development data.
 func (r *trainReport) printModel(c *console) {
 	rows := []row{
 		{"loss", *r.Loss},
@@ -83,6 +84,9 @@ func (r *trainReport) printModel(c *console) {
 	if r.DevAccuracy != nil {
 		rows = append(rows, row{"dev_accuracy", *r.DevAccuracy})
 	}
+	if r.DevF1 != nil {
+		rows = append(rows, row{"dev_f1", *r.DevF1})
+	}
 	c.printTable(rows...)
 }
 
@@ -90,10 +94,27 @@ func (r *trainReport) printModel(c *console) {
 type iterationLog struct {
 	console        *console
 	quiet          bool
-	hasDevelopment bool // Whether each iteration has an accuracy on development data.
+	hasDevelopment bool // Whether each iteration has a score on development data.
+	metric         crf.Metric
 
 	iterations []crf.Progress
 	lastShown  time.Time
+}
+
+// scoreTitle names the score on the development data.
+func (l *iterationLog) scoreTitle() string {
+	if l.metric == crf.SpanF1 {
+		return "development F1"
+	}
+	return "development accuracy"
+}
+
+// score returns an iteration's score on the development data.
+func (l *iterationLog) score(p crf.Progress) float64 {
+	if l.metric == crf.SpanF1 {
+		return p.F1
+	}
+	return p.Accuracy
 }
 
 // add records an iteration. It shows the first one, and after that at most one a second.
@@ -106,7 +127,7 @@ func (l *iterationLog) add(p crf.Progress) {
 
 	l.console.logf("iteration %4d  loss %-14.4f %6.1f s", p.Iteration, p.Loss, p.Elapsed.Seconds())
 	if l.hasDevelopment {
-		l.console.logf("  development accuracy %.4f", p.Accuracy)
+		l.console.logf("  %s %.4f", l.scoreTitle(), l.score(p))
 	}
 	if p.Dual {
 		l.console.logf("  (dual start; the loss is an estimate)")

@@ -3,160 +3,162 @@ package corpus
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// noLabelColumn tells Template.CheckColumns that none of the columns is the label.
-const noLabelColumn = -1
-
 // columnSyntax reads columns, in which a line has a token's columns and then its label:
 //
 //	The DT B-NP
 //	cat NN I-NP
-//
-// The first token's line settles the layout of the whole file.
 type columnSyntax struct {
-	opts *Options
-
-	tabs     bool // If this is false, runs of spaces separate the columns.
-	width    int  // This counts the columns, with the label's. It is 0 until the layout is settled.
-	labelled bool // If this is false, the lines have no labels.
+	opts   *Options
+	layout layout
 }
 
-func newColumnSyntax(opts *Options, name string) (syntax, error) {
-	if err := requireTemplate(opts, name); err != nil {
-		return nil, err
+func newColumnSyntax(opts *Options, s *sample) (syntax, error) {
+	rows := s.tokens()
+	if len(rows) == 0 {
+		return &columnSyntax{opts: opts, layout: layout{tabs: true, label: noColumn}}, nil
 	}
-	return &columnSyntax{opts: opts, tabs: true}, nil
+	l, err := findLayout(rows, opts)
+	if err != nil {
+		return nil, s.errorAt(rows[0], err)
+	}
+	return &columnSyntax{opts: opts, layout: l}, nil
 }
 
-// requireTemplate makes sure that opts has a template. Training has a default, but a model must bring its own.
-func requireTemplate(opts *Options, name string) error {
-	if opts.Template != nil {
-		return nil
+func (s *columnSyntax) classify(l line, inSequence bool) (role, string) {
+	switch {
+	case isBlank(l.text):
+		return roleBlank, ""
+	case isDocumentStart(l.text):
+		return roleDocumentStart, ""
+	case !inSequence && s.isComment(textio.Trim(l.text)):
+		return roleComment, ""
+	default:
+		return roleItem, ""
 	}
-	if opts.tagging() {
-		return &textio.Error{File: name, Err: ErrNoTemplate}
-	}
-	opts.Template = crf.DefaultTemplate()
-	return nil
-}
-
-// readsOnlyWord reports whether a template needs no column but the first.
-func readsOnlyWord(template *crf.Template) bool {
-	return template.CheckColumns(1, noLabelColumn) == nil
-}
-
-func (s *columnSyntax) roleOf(text string) role {
-	if isDocumentStart(text) {
-		return roleDocumentStart
-	}
-	return roleItem
 }
 
 // isDocumentStart reports whether a line's first column is -DOCSTART-.
 func isDocumentStart(text string) bool {
 	rest, found := strings.CutPrefix(textio.Trim(text), "-DOCSTART-")
-	return found && (rest == "" || rest[0] == ' ' || rest[0] == '\t')
+	return found && (rest == "" || textio.IsSpace(rest[0]))
 }
 
-func (s *columnSyntax) separator() string {
-	if s.tabs {
-		return "\t"
+var (
+	// certainComment matches CoNLL-U's comments, "# key = value" and "# newdoc".
+	certainComment = regexp.MustCompile(`^# (?:[\pL_][^=\t]* =(?: |$)|newdoc$|newpar$)`)
+	// keyAndValue matches "# key=value" too, which may also be the token # with a label such as Case=Nom.
+	keyAndValue = regexp.MustCompile(`^#+(?: +[\pL_][^=]*|[\pL_][^=\t]*)=`)
+	// hashAlone matches a line whose first column is #.
+	hashAlone = regexp.MustCompile(`^#+(?:[ \t]|$)`)
+)
+
+// readsAsComment reports whether a line that starts with # is likely to be a comment, whatever the file's layout.
+func readsAsComment(text string) bool {
+	text = textio.Trim(text)
+	const fewestWords = 4
+	isProse := !strings.Contains(text, "\t") && hashAlone.MatchString(text) && len(splitSpaces(text, 0)) >= fewestWords
+	return isProse || certainComment.MatchString(text) || keyAndValue.MatchString(text)
+}
+
+// isComment reports whether a line that comes before the first token of its sequence is a comment. # can be a
+// token too, so a line that has the file's columns and one of its labels is none.
+func (s *columnSyntax) isComment(text string) bool {
+	if text[0] != '#' {
+		return false
 	}
-	return " "
+	if certainComment.MatchString(text) {
+		return true
+	}
+
+	fields, fits := s.layout.split(text)
+	if !fits {
+		return keyAndValue.MatchString(text) || hashAlone.MatchString(text)
+	}
+	isOddlySplit := s.layout.tabs && !strings.Contains(text, "\t")
+	return (keyAndValue.MatchString(text) || isOddlySplit && hashAlone.MatchString(text)) && !s.layout.hasKnownLabel(fields)
 }
 
 func (s *columnSyntax) parse(text string, seq *crf.Sequence) error {
-	if s.width == 0 {
-		if err := s.settleLayout(text); err != nil {
-			return err
-		}
+	l := &s.layout
+	fields, fits := l.split(text)
+	if !fits {
+		return fmt.Errorf("the row has %d columns, and the first had %d", len(fields), l.width)
 	}
 
-	fields := s.split(text)
-	if len(fields) != s.width {
-		return fmt.Errorf("the row has %d columns, and the first had %d", len(fields), s.width)
-	}
-	if !s.labelled {
-		return addItem(seq, crf.Item{Columns: fields}, "", s.opts)
-	}
-
-	last := s.width - 1
-	item := crf.Item{Columns: fields[:last:last]}
-	return addItem(seq, item, textio.Trim(fields[last]), s.opts)
-}
-
-func (s *columnSyntax) appendTagged(dst []byte, text string, added []string) []byte {
-	if s.tabs {
-		// Any fields beyond the file's width are blank.
-		for range 1 + strings.Count(text, "\t") - s.width {
-			text = text[:strings.LastIndexByte(text, '\t')]
-		}
-	} else {
-		text = strings.TrimRight(text, " \t")
-	}
-	return appendColumns(append(dst, text...), s.separator(), added...)
-}
-
-// settleLayout works out the layout from the first token's line, and checks that the template fits it.
-func (s *columnSyntax) settleLayout(text string) error {
-	s.tabs = strings.Contains(textio.Trim(text), "\t")
-	width := len(s.split(text))
-	labelled, err := s.endsInLabel(width)
-	if err != nil {
-		return err
-	}
-	s.width = width
-	s.labelled = labelled
-
-	labelColumn := noLabelColumn
-	if labelled {
-		labelColumn = width - 1
-	}
-	return s.opts.Template.CheckColumns(width, labelColumn)
-}
-
-// endsInLabel reports whether the last of so many columns is the label. In training data it must be. In data to tag,
-// the answer depends on what the model was trained on.
-func (s *columnSyntax) endsInLabel(width int) (bool, error) {
-	if !s.opts.tagging() {
-		if width == 1 {
-			return false, fmt.Errorf("%w: the row has one column, and the label comes after the others", ErrNoLabel)
-		}
-		return true, nil
-	}
-
-	template := s.opts.Template
-	trained := s.opts.Model.Settings()
-	widthUnknown := trained.Columns == 0
-	wordsOfCoNLLU := trained.Field != "" && readsOnlyWord(template)
-
+	var label string
 	switch {
-	case widthUnknown, wordsOfCoNLLU:
-		// The training data is no guide, so the last column is the label unless the template reads it.
-		return width > 1 && template.CheckColumns(width, width-1) == nil, nil
-	case width == trained.Columns+1:
-		return true, nil
-	case width == trained.Columns:
-		return false, nil
-	case width == 1:
-		// Bare tokens will do if the template reads nothing else, which settleLayout checks.
-		return false, nil
+	case l.label == noColumn:
+	case l.isRagged:
+		label = fields[len(fields)-1]
 	default:
-		return false, fmt.Errorf("the row has %d columns, and the model was trained on %d and a label",
-			width, trained.Columns)
+		label = textio.Trim(fields[l.label])
+		fields = slices.Clip(slices.Delete(fields, l.label, l.label+1))
 	}
+	if l.hasCounter {
+		fields = fields[1:]
+	}
+	return addItem(seq, crf.Item{Columns: fields}, label, s.opts)
 }
 
-func (s *columnSyntax) split(text string) []string {
-	if s.tabs {
-		return splitTabs(text, s.width)
+// appendTagged repeats a label that is not in the last column before the added ones, so that the two labels stand
+// side by side.
+func (s *columnSyntax) appendTagged(dst []byte, l line, columns [][]string, item int) ([]byte, error) {
+	separator := " "
+	if s.layout.tabs || strings.Contains(textio.Trim(l.text), "\t") {
+		separator = "\t"
 	}
-	return splitSpaces(text, s.width)
+	repeatsLabel := s.layout.label != noColumn && s.layout.label < s.layout.width-1
+
+	if l.role == roleDocumentStart {
+		// The label O keeps this line as wide as the others.
+		added := len(columns)
+		if repeatsLabel {
+			added++
+		}
+		dst = append(dst, textio.Trim(l.text)...)
+		return append(dst, strings.Repeat(separator+"O", added)...), nil
+	}
+
+	dst = append(dst, s.withoutPadding(l.text)...)
+	if repeatsLabel {
+		fields, _ := s.layout.split(l.text)
+		dst = append(dst, separator...)
+		dst = append(dst, fields[s.layout.label]...)
+	}
+	return appendCells(dst, separator, columns, item)
+}
+
+// withoutPadding returns an item's line without the blank fields or the spaces that follow its last column.
+func (s *columnSyntax) withoutPadding(text string) string {
+	if !s.layout.tabs {
+		return strings.TrimRight(text, " \t")
+	}
+	for range 1 + strings.Count(text, "\t") - s.layout.width {
+		text = text[:strings.LastIndexByte(text, '\t')]
+	}
+	return text
+}
+
+func (s *columnSyntax) describe() description {
+	d := description{format: "columns", details: []string{"split at spaces", "no labels"}, comment: "comment"}
+	if s.layout.tabs {
+		d.details[0] = "split at tabs"
+	}
+	if s.layout.label != noColumn {
+		d.details[1] = fmt.Sprintf("the label in column %d", s.layout.label)
+	}
+	if s.layout.hasCounter {
+		d.skipped = []string{"the token numbers"}
+	}
+	return d
 }
 
 // splitSpaces splits a line at its runs of spaces and tabs. It is likely to have so many fields.

@@ -1,8 +1,10 @@
 package corpus
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,126 +12,174 @@ import (
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// These are the indices of CoNLL-U's fields.
-const (
-	fieldID = iota
-	fieldForm
-	fieldLemma
-	fieldUPOS
-	fieldXPOS
-	fieldFeats
-	fieldHead
-	fieldDeprel
-	fieldDeps
-	fieldMisc
-	conlluFields // This is the number of fields.
-)
+// standardFields are the fields of CoNLL-U, in their order.
+var standardFields = []string{"id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"}
+
+// plusHeader matches the first line of CoNLL-U Plus, whose group lists the file's own fields.
+var plusHeader = regexp.MustCompile(`^\s*#\s*global\.columns\s*=(.*)`)
 
 // noValue is what CoNLL-U has in a field without a value.
 const noValue = "_"
 
-// A labelField is a field of CoNLL-U that can be the label.
-type labelField struct {
-	index int
-	// required is true if noValue means that the label is missing. Otherwise noValue is a label like any other.
-	required bool
-	// hasBars is true if | occurs within the field's values, and so cannot separate partial labels.
-	hasBars bool
-}
+var (
+	// neverLabels are the fields that cannot be the label.
+	neverLabels = []string{"id", "form", "head", "deps"}
+	// In a field of requiredLabels, noValue means that the label is missing. Elsewhere it is a label like any other.
+	requiredLabels = []string{"upos", "xpos", "deprel"}
+	// In a field of labelsWithBars, | occurs within the values, and so cannot separate partial labels.
+	labelsWithBars = []string{"feats", "misc"}
+)
 
-var labelFields = map[string]labelField{
-	"lemma":  {index: fieldLemma},
-	"upos":   {index: fieldUPOS, required: true},
-	"xpos":   {index: fieldXPOS, required: true},
-	"feats":  {index: fieldFeats, hasBars: true},
-	"deprel": {index: fieldDeprel, required: true},
-	"misc":   {index: fieldMisc, hasBars: true},
-}
-
-// conlluSyntax reads CoNLL-U, in which a word's line has ten fields. ⇥ is a tab:
+// conlluSyntax reads CoNLL-U, in which a word's line has ten fields, or those that CoNLL-U Plus lists. ⇥ is a tab:
 //
 //	1⇥The⇥the⇥DET⇥DT⇥_⇥2⇥det⇥_⇥_
 //	2⇥cat⇥cat⇥NOUN⇥NN⇥_⇥0⇥root⇥_⇥_
 type conlluSyntax struct {
-	opts  *Options
-	label labelField
+	opts   *Options
+	fields []string // In lower case.
+	// These are indices into fields. Only id may be noColumn.
+	id, form, label int
+	isRequired      bool // The label's field is one of requiredLabels.
 }
 
-func newCoNLLUSyntax(opts *Options, name string) (syntax, error) {
-	if err := requireTemplate(opts, name); err != nil {
-		return nil, err
+func newCoNLLUSyntax(opts *Options, s *sample) (syntax, error) {
+	c := &conlluSyntax{opts: opts, fields: standardFields}
+	var header row
+	if rows := s.first(1); len(rows) > 0 && plusHeader.MatchString(rows[0].text) {
+		header = rows[0]
+		c.fields = strings.Fields(strings.ToLower(plusHeader.FindStringSubmatch(header.text)[1]))
 	}
 
-	opts.Field = cmp.Or(strings.ToLower(opts.Field), "upos")
-	label, known := labelFields[opts.Field]
-	if !known {
-		return nil, fmt.Errorf("%w field %s: it must be upos, xpos, feats, deprel, lemma or misc",
-			crf.ErrInvalid, textio.Quote(opts.Field))
+	c.id = slices.Index(c.fields, "id")
+	c.form = slices.Index(c.fields, "form")
+	if c.form == noColumn {
+		return nil, s.errorAt(header, errors.New("the columns lack FORM, the word"))
 	}
-	if opts.Partial && label.hasBars {
-		return nil, fmt.Errorf("%w field %s: it has | within its labels, so they cannot be partial",
-			crf.ErrInvalid, opts.Field)
+	if err := c.findLabel(); err != nil {
+		return nil, s.errorAt(header, err)
 	}
-
-	// Of all the columns, only the word means the same in CoNLL-U as in other files.
-	trained := opts.Model.Settings()
-	trainedOnColumns := trained.Columns > 0 && trained.Field == ""
-	if trainedOnColumns && !readsOnlyWord(opts.Template) {
-		return nil, textio.Errorf(name, 0,
-			"this is CoNLL-U, and the model reads other columns than the word from a file of another kind")
+	if err := c.checkTemplate(); err != nil {
+		return nil, s.errorAt(header, err)
 	}
-
-	// An item's columns start at FORM.
-	if err := opts.Template.CheckColumns(conlluFields-fieldForm, label.index-fieldForm); err != nil {
-		return nil, err
-	}
-	return &conlluSyntax{opts: opts, label: label}, nil
+	return c, nil
 }
 
-func (s *conlluSyntax) roleOf(text string) role {
-	id, _, _ := strings.Cut(text, "\t")
+// findLabel finds the label's field, which is UPOS by default, and makes it the options' Field.
+func (c *conlluSyntax) findLabel() (err error) {
+	c.label, err = findGivenLabel(c.fields, c.opts)
+	if err != nil {
+		return err
+	}
+	if c.label == noColumn {
+		c.label = slices.Index(c.fields, "upos")
+	}
+	if c.label == noColumn {
+		return fmt.Errorf("%w: the file has %s", ErrField, textio.QuoteAll(c.fields))
+	}
+
+	field := c.fields[c.label]
 	switch {
-	case isComment(text):
-		return roleOther
-	case isRangeOrEmptyNode(trimField(id)):
-		return roleNote
+	case slices.Contains(neverLabels, field):
+		return fmt.Errorf("%w field %q: ID, FORM, HEAD and DEPS cannot be the label", crf.ErrInvalid, field)
+	case c.opts.Partial && slices.Contains(labelsWithBars, field):
+		return fmt.Errorf("%w field %s: it has | within its labels, so they cannot be partial", crf.ErrInvalid, field)
+	}
+	c.opts.Field = field
+	c.isRequired = slices.Contains(requiredLabels, field)
+	return nil
+}
+
+// checkTemplate returns an error unless the items will have the columns that the template reads.
+func (c *conlluSyntax) checkTemplate() error {
+	trained := c.opts.Model.Settings()
+	if trained.Columns > 0 && trained.Field == "" && !readsOnlyWord(c.opts.Template) {
+		return errors.New("this is CoNLL-U, and the model reads other columns than the word from a file of another kind")
+	}
+
+	columns := c.itemColumns(c.fields)
+	if err := checkNamedColumns(len(columns), c.opts); err != nil {
+		return err
+	}
+	return c.opts.Template.CheckColumns(len(columns), slices.Index(columns, c.fields[c.label]))
+}
+
+// itemColumns turns the fields of a line into an item's columns. They are FORM, and then the others but ID.
+func (c *conlluSyntax) itemColumns(fields []string) []string {
+	if c.id == 0 && c.form == 1 {
+		return fields[1:]
+	}
+	columns := []string{fields[c.form]}
+	for k, field := range fields {
+		if k != c.id && k != c.form {
+			columns = append(columns, field)
+		}
+	}
+	return columns
+}
+
+func (c *conlluSyntax) classify(l line, _ bool) (role, string) {
+	text := textio.Trim(l.text)
+	switch {
+	case text == "":
+		return roleBlank, ""
+	case text[0] == '#' && (c.id == 0 || !strings.Contains(text, "\t")): // Without an ID before it, # may be a word.
+		return roleComment, ""
+	case c.id != noColumn && isRangeOrEmptyNode(fieldOf(l.text, c.id)):
+		return roleNote, ""
 	default:
-		return roleItem
+		return roleItem, ""
 	}
 }
 
-func isComment(text string) bool { return strings.HasPrefix(textio.Trim(text), "#") }
+// fieldOf returns field k of a line, or "" if there is none.
+func fieldOf(text string, k int) string {
+	for range k {
+		_, text, _ = strings.Cut(text, "\t")
+	}
+	field, _, _ := strings.Cut(text, "\t")
+	return trimField(field)
+}
 
-func (s *conlluSyntax) separator() string { return "\t" }
-
-func (s *conlluSyntax) parse(text string, seq *crf.Sequence) error {
-	fields := splitTabs(text, conlluFields)
-	if len(fields) != conlluFields {
-		return fmt.Errorf("the row has %d fields, and CoNLL-U has ten, separated by tabs", len(fields))
+func (c *conlluSyntax) parse(text string, seq *crf.Sequence) error {
+	fields := splitTabs(text, len(c.fields))
+	if len(fields) != len(c.fields) {
+		return fmt.Errorf("the row has %d fields, and this CoNLL-U has %d, separated by tabs", len(fields), len(c.fields))
 	}
 
-	id := fields[fieldID]
-	if isRangeOrEmptyNode(id) {
-		return nil
-	}
-	due := len(seq.Items) + 1
-	if number, ok := parseIndex(id); !ok || number != due {
-		return fmt.Errorf("the ID is %s where %d was due; a blank line must end each sentence", textio.Quote(id), due)
+	if c.id != noColumn {
+		id := fields[c.id]
+		if isRangeOrEmptyNode(id) {
+			return nil
+		}
+		due := len(seq.Items) + 1
+		if number, ok := parseIndex(id); !ok || number != due {
+			const format = "the ID is %s where %d was due; a blank line must end each sentence"
+			return fmt.Errorf(format, textio.Quote(id), due)
+		}
 	}
 
-	label := textio.Trim(fields[s.label.index])
-	if label == noValue && s.label.required {
+	label := textio.Trim(fields[c.label])
+	if label == noValue && c.isRequired {
 		label = ""
 	}
-	fields[s.label.index] = noValue // The label must not be among the columns that a model sees.
-	return addItem(seq, crf.Item{Columns: fields[fieldForm:]}, label, s.opts)
+	fields[c.label] = noValue // The label must not be among the columns that a model sees.
+	return addItem(seq, crf.Item{Columns: c.itemColumns(fields)}, label, c.opts)
 }
 
 // appendTagged puts the one added column in the label's field.
-func (s *conlluSyntax) appendTagged(dst []byte, text string, added []string) []byte {
-	fields := strings.Split(text, "\t")
-	fields[s.label.index] = added[0]
-	return appendColumns(append(dst, fields[0]...), "\t", fields[1:]...)
+func (c *conlluSyntax) appendTagged(dst []byte, l line, columns [][]string, item int) ([]byte, error) {
+	fields := strings.Split(l.text, "\t")
+	fields[c.label] = columns[0][item]
+	return append(dst, strings.Join(fields, "\t")...), checkCell(columns[0][item], '\t')
+}
+
+func (c *conlluSyntax) describe() description {
+	return description{
+		format:  "conllu",
+		details: []string{describeLabel(c.fields[c.label])},
+		comment: "comment",
+		note:    "range or empty-node line",
+	}
 }
 
 // parseIndex reads a whole number without a sign.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,24 +20,29 @@ const weightPrefix = "@weight:"
 //	DET⇥w=The⇥length:3
 //	NOUN⇥w=cat⇥length:3
 type crfsuiteSyntax struct {
-	opts *Options
+	opts   *Options
+	labels []string // Those of the model that will tag the data, if there is one.
+	// lacksTabs says that none of the file's first rows has a tab.
+	lacksTabs bool
 }
 
-func newCRFsuiteSyntax(opts *Options, name string) (syntax, error) {
-	if opts.Template != nil && !opts.tagging() {
-		return nil, textio.Errorf(name, 0, "CRFsuite's format lists attributes, and has no columns for a template")
+func newCRFsuiteSyntax(opts *Options, s *sample) (syntax, error) {
+	const mostRows = 100
+	hasTab := func(r row) bool { return strings.Contains(r.text, "\t") }
+	lacksTabs := !slices.ContainsFunc(s.first(1), hasTab) && !slices.ContainsFunc(s.first(mostRows), hasTab)
+	return &crfsuiteSyntax{opts: opts, labels: opts.Model.Labels(), lacksTabs: lacksTabs}, nil
+}
+
+func (s *crfsuiteSyntax) classify(l line, _ bool) (role, string) {
+	switch text := textio.Trim(l.text); {
+	case text == "":
+		return roleBlank, ""
+	case strings.HasPrefix(text, weightPrefix):
+		return roleNote, ""
+	default:
+		return roleItem, ""
 	}
-	return &crfsuiteSyntax{opts: opts}, nil
 }
-
-func (s *crfsuiteSyntax) roleOf(text string) role {
-	if strings.HasPrefix(textio.Trim(text), weightPrefix) {
-		return roleNote
-	}
-	return roleItem
-}
-
-func (s *crfsuiteSyntax) separator() string { return "\t" }
 
 func (s *crfsuiteSyntax) parse(text string, seq *crf.Sequence) error {
 	if number, isWeight := strings.CutPrefix(textio.Trim(text), weightPrefix); isWeight {
@@ -44,6 +50,11 @@ func (s *crfsuiteSyntax) parse(text string, seq *crf.Sequence) error {
 	}
 
 	label, fields, _ := strings.Cut(text, "\t")
+	if fields == "" {
+		if err := s.checkSeparated(label); err != nil {
+			return err
+		}
+	}
 	attributes := make([]crf.Attribute, 0, 1+strings.Count(fields, "\t"))
 	for field := range strings.SplitSeq(fields, "\t") {
 		attribute, err := parseAttribute(field)
@@ -61,8 +72,23 @@ func (s *crfsuiteSyntax) parse(text string, seq *crf.Sequence) error {
 	return addItem(seq, crf.Item{Attributes: attributes}, parseLabel(label), s.opts)
 }
 
+// checkSeparated returns an error if a line without a tab seems to have its attributes after spaces. A label may hold
+// spaces too, so what follows them must look like an attribute, or the whole file must lack tabs.
+func (s *crfsuiteSyntax) checkSeparated(first string) error {
+	_, rest, hasSpace := strings.Cut(textio.Trim(first), " ")
+	if !hasSpace || slices.Contains(s.labels, parseLabel(first)) {
+		return nil
+	}
+	if slices.ContainsFunc(splitSpaces(rest, 0), looksLikeAttribute) || s.lacksTabs {
+		return fmt.Errorf("%s has spaces where CRFsuite's format needs tabs, after the label and each attribute",
+			textio.Quote(first))
+	}
+	return nil
+}
+
 // appendTagged repeats the line's own label before the added columns, so that the two labels stand side by side.
-func (s *crfsuiteSyntax) appendTagged(dst []byte, text string, added []string) []byte {
+func (s *crfsuiteSyntax) appendTagged(dst []byte, l line, columns [][]string, item int) ([]byte, error) {
+	text := l.text
 	label, _, hasAttributes := strings.Cut(text, "\t")
 
 	padding := " \t"
@@ -72,10 +98,13 @@ func (s *crfsuiteSyntax) appendTagged(dst []byte, text string, added []string) [
 	dst = append(dst, strings.TrimRight(text, padding)...)
 
 	if !isBlank(label) {
-		dst = appendColumns(dst, "\t", parseLabel(label))
+		dst = append(dst, '\t')
+		dst = append(dst, parseLabel(label)...)
 	}
-	return appendColumns(dst, "\t", added...)
+	return appendCells(dst, "\t", columns, item)
 }
+
+func (s *crfsuiteSyntax) describe() description { return description{format: "crfsuite"} }
 
 // setWeight gives seq the weight that follows weightPrefix.
 func setWeight(seq *crf.Sequence, text string) error {

@@ -14,9 +14,10 @@ import (
 func FuzzReader(f *testing.F) {
 	// These bits of the fuzzer's second argument choose the options.
 	const (
-		formatBits = 0b0011
-		modelBit   = 0b0100
-		partialBit = 0b1000
+		formatBits     = 0b00111
+		modelBit       = 0b01000
+		partialBit     = 0b10000
+		firstColumnBit = 0b100000
 	)
 	for _, s := range samples {
 		for choice := range uint8(partialBit) {
@@ -25,9 +26,12 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Add(testkit.Forms(conllu)["gzipped UTF-16"], uint8(0))
 
-	model := trainModel(f, 0).WithTemplate(parseTemplate(f, wordTemplate))
+	model := trainModel(f, 0).WithTemplate(crf.DefaultTemplate())
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
-		opts := corpus.Options{Format: corpus.Format(choice & formatBits), Partial: choice&partialBit != 0}
+		opts := corpus.Options{Format: min(corpus.Text, corpus.Format(choice&formatBits)), Partial: choice&partialBit != 0}
+		if choice&firstColumnBit != 0 {
+			opts.LabelColumn = corpus.FirstColumn
+		}
 		if choice&modelBit != 0 {
 			opts.Model = model
 		}

@@ -28,26 +28,6 @@ func (s *sequenceSize) exceeds(limit sequenceSize) bool {
 	return s.lines > limit.lines || s.bytes > limit.bytes
 }
 
-// An extent describes the lines of a sequence so far.
-type extent struct {
-	firstLine int
-	size      sequenceSize
-	hasItems  bool
-}
-
-func (e *extent) include(l line) {
-	if e.size.lines == 0 {
-		e.firstLine = l.number
-	}
-	if l.role == roleItem {
-		e.hasItems = true
-	}
-	e.size.addLine(l.text)
-}
-
-// isEndedBy reports whether a line ends the sequence. Blank lines before the first item do not.
-func (e *extent) isEndedBy(l line) bool { return e.hasItems && l.role.endsSequence() }
-
 // readToEndOf reads the rest of a long sequence into the backlog, without parsing it. It returns an error as soon as
 // the sequence passes a limit.
 //
@@ -57,8 +37,8 @@ func (r *Reader) readToEndOf(seen extent) error {
 	for r.lines.Next() {
 		r.ahead.add(r.lines.Bytes(), r.lines.Number)
 
-		l := r.newLine(r.lines.Text(), r.lines.Number)
-		if seen.isEndedBy(l) {
+		l := r.newLine(r.lines.Text(), r.lines.Number, seen.hasItems)
+		if seen.endsBefore(l) || seen.endsWith(l) {
 			return nil
 		}
 		seen.include(l)

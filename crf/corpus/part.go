@@ -3,8 +3,6 @@ package corpus
 import (
 	"errors"
 	"io"
-
-	"github.com/trellis/trellis/crf"
 )
 
 // usualPartBytes is the size at which a part takes no more sequences. Handing one over then costs next to nothing
@@ -32,22 +30,14 @@ func (p *part) take() (l line, found bool) {
 //
 // In their order, the parts give the sequences, the lines and the first error that r would have given.
 func (r *Reader) NextPart() (*Reader, error) {
-	r.block = r.block[:0]
+	r.clearBlock()
 	if r.fatal != nil {
 		return nil, r.fatal
 	}
 
 	lines := make([]line, 0, r.partLines+r.partLines/4)
 	var size sequenceSize
-	hasItems := false
 	keep := func(l line) error {
-		// The file's first item may settle its layout. That must be done before the parts share the syntax.
-		if l.role == roleItem && !hasItems {
-			hasItems = true
-			if err := r.syntax.parse(l.text, new(crf.Sequence)); err != nil {
-				return r.errorAt(l, err)
-			}
-		}
 		lines = append(lines, l)
 		size.addLine(l.text)
 		return nil

@@ -8,41 +8,35 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
+	"github.com/trellis/trellis/crf/internal/tagger"
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// A syntax knows how the lines of one format look. Each Format has one, which newSyntax makes.
+// A syntax knows how the lines of one file look. It never changes, and is safe for concurrent use.
 type syntax interface {
-	// roleOf returns the role of a line that is not blank.
-	roleOf(text string) role
-	// parse reads a line whose role is roleItem or roleNote, and adds what it holds to seq. Once it has parsed an
-	// item, it is safe for concurrent use.
+	// classify returns the role of a line, and in CSV its sentence. inSequence says that an item of the current
+	// sequence has come before it.
+	classify(l line, inSequence bool) (r role, sentence string)
+	// parse reads a line whose role is one that [role.isParsed], and adds what it holds to seq.
 	parse(text string, seq *crf.Sequence) error
-	// appendTagged appends to dst an item's line, with the given columns added.
-	appendTagged(dst []byte, text string, added []string) []byte
-	// separator returns what stands between two columns.
-	separator() string
+	// appendTagged appends to dst a line whose role is one that [role.gainsColumns], with the given columns added.
+	// item is the index of the line's item, if it holds just one.
+	appendTagged(dst []byte, l line, columns [][]string, item int) ([]byte, error)
+	// describe says how the file is read.
+	describe() description
 }
 
-// A role is what a line does in a file.
-type role int
-
-const (
-	roleOther         role = iota // The line is a comment, or something else that is only copied to the output.
-	roleItem                      // The line holds an item.
-	roleNote                      // The line holds no item, but must be parsed, as a sequence's weight must.
-	roleBlank                     // The line is empty, or has only spaces and tabs.
-	roleDocumentStart             // The line is CoNLL's -DOCSTART-.
-)
-
-func (r role) endsSequence() bool { return r == roleBlank || r == roleDocumentStart }
-
-// A line is one line of the file, without its end.
-type line struct {
-	text   string
-	number int
-	role   role
+// syntaxes has, for each format, the function that works out the syntax of a file from its first rows. It also
+// checks the options against the format, and fills in their defaults.
+var syntaxes = map[Format]func(opts *Options, s *sample) (syntax, error){
+	CRFsuite:  newCRFsuiteSyntax,
+	Columns:   newColumnSyntax,
+	CoNLLU:    newCoNLLUSyntax,
+	CSV:       newCSVSyntax,
+	JSONLines: newJSONSyntax,
+	Text:      newTextSyntax,
 }
 
 // A Reader reads sequences one at a time, in memory that doesn't grow with the file.
@@ -56,18 +50,26 @@ type Reader struct {
 	limit     sequenceSize
 	partBytes int
 
-	// ahead holds the lines that have been read but not yet parsed.
+	// ahead holds the lines that have been read but not yet classified.
 	ahead backlog
+	// held, if not empty, has the line that showed the last sequence to have ended, by starting the next.
+	held []line
 	// part is what is left to read, in a reader that came from NextPart.
 	part part
 	// partLines is about how many lines NextPart took last time, and so will take again.
 	partLines int
+	// counts are of all that has been scanned.
+	counts counts
+
 	// current is the sequence that is being read. Its items start out in room, so that a sentence costs one
 	// allocation, of the right size.
 	current crf.Sequence
 	room    [128]crf.Item
-	// block holds the lines that the last call of Read went through.
-	block []line
+	// block holds the lines that the last call of Read went through, and withItems the indices of those that have
+	// items. items is the length of their sequence.
+	block     []line
+	withItems []int32
+	items     int
 	// output is the scratch memory of WriteTagged.
 	output []byte
 	// fatal is set once a long sequence has been given up. The rest of it must not pass for a new sequence, so every
@@ -75,8 +77,12 @@ type Reader struct {
 	fatal error
 }
 
-// NewReader starts to read r. name is the file's name in errors.
+// NewReader starts to read r. name is the file's name in errors. To find the layout it reads up to 2,000 lines
+// ahead, but for [Options.Model] no further than the first sequence.
 func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
 	if opts.tagging() {
 		trained := opts.Model.Settings()
 		opts.Template = trained.Template
@@ -91,46 +97,41 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 		partBytes: usualPartBytes,
 	}
 
+	s := &sample{lines: reader.lines, ahead: &reader.ahead, oneSequence: opts.tagging()}
 	var err error
 	if opts.Format == Detect {
-		reader.opts.Format, err = reader.detectFormat()
+		reader.opts.Format, err = detectFormat(s, &opts)
 		if err != nil {
 			return nil, err
 		}
 	}
-	reader.syntax, err = newSyntax(&reader.opts, name)
-	if err != nil {
-		return nil, err
-	}
-	return reader, nil
-}
 
-// newSyntax returns the syntax of opts.Format. It checks the other options against the format, and fills in their
-// defaults. name is the file's name in errors.
-func newSyntax(opts *Options, name string) (syntax, error) {
-	switch opts.Format {
-	case CRFsuite:
-		return newCRFsuiteSyntax(opts, name)
-	case Columns:
-		return newColumnSyntax(opts, name)
-	case CoNLLU:
-		return newCoNLLUSyntax(opts, name)
-	default:
+	newSyntax := syntaxes[reader.opts.Format]
+	if newSyntax == nil {
 		return nil, fmt.Errorf("%w format %d", crf.ErrInvalid, opts.Format)
 	}
+	if err := reader.opts.checkAgainstFormat(name); err != nil {
+		return nil, err
+	}
+	reader.syntax, err = newSyntax(&reader.opts, s)
+	if err != nil {
+		return nil, cmp.Or(reader.lines.Err(), err)
+	}
+	return reader, nil
 }
 
 // Options returns the reader's options, with the format, template and field that it settled on.
 func (r *Reader) Options() Options { return r.opts }
 
-// Read returns the next sequence, which is never empty, or io.EOF. A sequence of more than 2²⁴ lines, or 1 GiB, is an
-// error.
+// Read returns the next sequence, or io.EOF. A sequence is empty only for a line of raw text or of JSON that has no
+// token. One of more than 2²⁴ lines, or 1 GiB, is an error.
 func (r *Reader) Read() (crf.Sequence, error) {
-	r.block = r.block[:0]
+	r.clearBlock()
 	r.current = crf.Sequence{Items: r.room[:0]}
 	err := r.scanSequence(r.parseLine)
 	seq := r.current
 	r.current = crf.Sequence{}
+	r.items = len(seq.Items)
 	if err != nil {
 		return crf.Sequence{}, err
 	}
@@ -138,88 +139,31 @@ func (r *Reader) Read() (crf.Sequence, error) {
 	if len(seq.Items) <= len(r.room) {
 		seq.Items = slices.Clone(seq.Items)
 	}
+	if err := r.opts.applySchemes(seq); err != nil {
+		return crf.Sequence{}, r.Locate(err)
+	}
 	return seq, nil
 }
 
 // parseLine adds a line to the block, and what it holds to the current sequence.
 func (r *Reader) parseLine(l line) error {
-	if l.role == roleItem || l.role == roleNote {
+	if l.role.isParsed() {
 		if err := r.syntax.parse(l.text, &r.current); err != nil {
 			return r.errorAt(l, err)
 		}
+	}
+	if l.role == roleItem || l.role == roleSequence {
+		r.withItems = append(r.withItems, int32(len(r.block)))
 	}
 	r.block = append(r.block, l)
 	return nil
 }
 
-// scanSequence visits each line up to the end of the next sequence. If no item is left, it visits the lines that are,
-// and returns io.EOF.
-func (r *Reader) scanSequence(visit func(line) error) error {
-	if r.fatal != nil {
-		return r.fatal
-	}
-
-	var seen extent
-	for {
-		l, found := r.nextLine()
-		if !found {
-			break
-		}
-		if err := visit(l); err != nil {
-			return err
-		}
-		if seen.isEndedBy(l) {
-			return nil
-		}
-
-		seen.include(l)
-		if seen.size.isLong() && r.ahead.empty() && r.lines != nil {
-			r.fatal = r.readToEndOf(seen)
-			if r.fatal != nil {
-				return r.fatal
-			}
-		}
-	}
-
-	if err := r.fault(); err != nil {
-		return err
-	}
-	if !seen.hasItems {
-		return io.EOF
-	}
-	return nil
+func (r *Reader) clearBlock() {
+	r.block = r.block[:0]
+	r.withItems = r.withItems[:0]
+	r.items = 0
 }
-
-// nextLine returns the next line that has not been parsed. It finds none at the end of the file, or at a fault.
-func (r *Reader) nextLine() (l line, found bool) {
-	switch {
-	case r.lines == nil:
-		return r.part.take()
-	case !r.ahead.empty():
-		return r.newLine(r.ahead.take()), true
-	case r.lines.Next():
-		return r.newLine(r.lines.Text(), r.lines.Number), true
-	default:
-		return line{}, false
-	}
-}
-
-// fault returns the error that ended the lines, or nil if the file simply ended.
-func (r *Reader) fault() error {
-	if r.lines == nil {
-		return r.part.fault
-	}
-	return r.lines.Err()
-}
-
-func (r *Reader) newLine(text string, number int) line {
-	if isBlank(text) {
-		return line{text: text, number: number, role: roleBlank}
-	}
-	return line{text: text, number: number, role: r.syntax.roleOf(text)}
-}
-
-func isBlank(text string) bool { return textio.Trim(text) == "" }
 
 // addItem appends an item to seq, with the label that its line gives. label is empty if the line has none.
 func addItem(seq *crf.Sequence, item crf.Item, label string, opts *Options) error {
@@ -229,7 +173,7 @@ func addItem(seq *crf.Sequence, item crf.Item, label string, opts *Options) erro
 			return ErrNoLabel
 		}
 		item.Label = label
-	case label == "" || label == "?":
+	case label == "" || label == unknownLabel:
 		// The label is unknown, so every label is allowed.
 	case strings.Contains(label, "|"):
 		item.Allowed = strings.Split(label, "|")
@@ -245,10 +189,37 @@ func addItem(seq *crf.Sequence, item crf.Item, label string, opts *Options) erro
 	return nil
 }
 
+// unknownLabel is what partly labelled data has in place of a label that is not known.
+const unknownLabel = "?"
+
+// applySchemes rewrites the labels of a sequence as Relabel asks, and then checks them against Scheme.
+func (o *Options) applySchemes(seq crf.Sequence) error {
+	if o.Relabel == chain.NoScheme && o.Scheme == chain.NoScheme {
+		return nil
+	}
+	labels := make([]string, len(seq.Items))
+	for t := range labels {
+		labels[t] = seq.Items[t].Label
+	}
+
+	if o.Relabel != chain.NoScheme {
+		tagger.RulesOf(o.Relabel).Relabel(labels)
+		for t, label := range labels {
+			seq.Items[t].Label = label
+		}
+	}
+	if o.Scheme != chain.NoScheme {
+		if t, err := tagger.RulesOf(o.Scheme).Check(labels); err != nil {
+			return &crf.ItemError{Item: t, Err: err}
+		}
+	}
+	return nil
+}
+
 // Dataset reads all the sequences that are left.
 func (r *Reader) Dataset() (*crf.Dataset, error) {
 	data := crf.NewDataset(r.opts.Template)
-	if r.opts.Format == CoNLLU {
+	if r.opts.Format.hasFields() {
 		data.Field = r.opts.Field
 	}
 
@@ -266,6 +237,25 @@ func (r *Reader) Dataset() (*crf.Dataset, error) {
 	}
 }
 
+// Line returns the number, from 1, of the line that has an item of the last sequence read. It returns 0 if there
+// is no such line.
+func (r *Reader) Line(item int) int {
+	l, _ := r.lineOf(item)
+	return l.number
+}
+
+func (r *Reader) lineOf(item int) (l line, found bool) {
+	item = max(0, item)
+	switch {
+	case len(r.withItems) == 1 && r.block[r.withItems[0]].role == roleSequence:
+		return r.block[r.withItems[0]], true
+	case item < len(r.withItems):
+		return r.block[r.withItems[item]], true
+	default:
+		return line{}, false
+	}
+}
+
 // Locate adds a file and a line to an error that was found in the last sequence read. For a [*crf.ItemError] the line
 // is that of the item, and for any other error it is that of the sequence's first item. Locate(nil) is nil.
 func (r *Reader) Locate(err error) error {
@@ -275,17 +265,15 @@ func (r *Reader) Locate(err error) error {
 	fault := &crf.ItemError{Item: 0, Err: err}
 	errors.As(err, &fault) // If there is no ItemError in err, fault stays as it is.
 
-	item := 0
-	for _, l := range r.block {
-		if l.role != roleItem {
-			continue
-		}
-		if item >= fault.Item {
-			return r.errorAt(l, fault.Err)
-		}
-		item++
+	l, found := r.lineOf(fault.Item)
+	switch {
+	case !found:
+		return err
+	case l.role == roleSequence:
+		return r.errorAt(l, err) // The line doesn't tell the item, so the error must.
+	default:
+		return r.errorAt(l, fault.Err)
 	}
-	return err
 }
 
 func (r *Reader) errorAt(l line, err error) error {

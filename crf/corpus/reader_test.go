@@ -82,7 +82,7 @@ func token(label string, columns ...string) crf.Item {
 	return crf.Item{Label: label, Columns: columns}
 }
 
-// samples are files in CRFsuite's format, in columns with spaces, in columns with tabs, and in CoNLL-U.
+// samples are files in each format that has labels.
 var samples = []struct {
 	name   string
 	text   string
@@ -127,6 +127,27 @@ var samples = []struct {
 			token("SYM", "_", "_", "_", "_", "_", "0", "root", "_", "_"),
 			token("AUX", "do it", "do", "_", "VB", "_", "1", "aux", "_", "A=B C"),
 		}}},
+	},
+	{
+		name:   "f",
+		text:   "# global.columns = ID FORM UPOS NE\n1\ta\tX\t_\n",
+		tagged: "# global.columns = ID FORM UPOS NE\n1\ta\tP\t_\n",
+		want:   []crf.Sequence{{Items: []crf.Item{token("X", "a", "_", "_")}}},
+	},
+	{
+		name:   "f",
+		text:   "Sentence,Word,Tag,predicted\n1,\"a,\nb\",X,c\n,,,\n,d,O,e\n2,f,O,g\n",
+		tagged: "Sentence,Word,Tag,predicted,predicted_2\n1,\"a,\nb\",X,c,P\n,,,\n,d,O,e,P\n2,f,O,g,P\n",
+		want: []crf.Sequence{
+			{Items: []crf.Item{token("X", "a,\nb", "c"), token("O", "d", "e")}},
+			{Items: []crf.Item{token("O", "f", "g")}},
+		},
+	},
+	{
+		name:   "f",
+		text:   `{"id": 1e400, "tokens": ["a", "b"], "tags": ["X", "O"] } ` + "\n\n",
+		tagged: `{"id": 1e400, "tokens": ["a", "b"], "tags": ["X", "O"] , "predicted":["P","P"]}` + "\n\n",
+		want:   []crf.Sequence{{Items: []crf.Item{token("X", "a"), token("O", "b")}}},
 	},
 }
 
@@ -194,6 +215,8 @@ func TestFaultsGiveTheFileLineAndCause(t *testing.T) {
 		{text: "a\tx:-inf", opts: suite, want: `f:1: the value "-inf"`},
 		{text: "\n@weight:2\na\tx\nb\tx:1e60\n", opts: suite, want: `f:4: invalid value 1e+60 of the attribute "x"`},
 		{text: "@weight:-1\na", opts: suite, want: "f:1: the weight"},
+		{text: "a\tx\nb w=c\n", opts: suite, want: `f:2: "b w=c" has spaces where CRFsuite's format needs tabs`},
+		{text: "a b\nc d\n", opts: suite, want: `f:1: "a b" has spaces`},
 		{text: "a\n\tx\n", opts: suite, want: "f:2: the label is missing"},
 
 		{text: "a b\n\nc d e\n", opts: columns, want: "f:3: the row has 3 columns, and the first had 2"},

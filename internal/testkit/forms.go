@@ -19,6 +19,7 @@ func Forms(text string) map[string]string {
 		"BOM":              byteOrderMark + text,
 		"CRLF":             crlf,
 		"CR":               strings.ReplaceAll(text, "\n", "\r"),
+		"CR CR LF":         strings.ReplaceAll(text, "\n", "\r\r\n"),
 		"UTF-16LE":         toUTF16(crlf, binary.LittleEndian),
 		"UTF-16BE":         toUTF16(crlf, binary.BigEndian),
 		"gzip":             Gzip(text),

@@ -37,3 +37,24 @@ func Quote(text string) string {
 	start := strings.ToValidUTF8(text[:mostBytes], "")
 	return fmt.Sprintf("%q…", start)
 }
+
+// QuoteAll returns a list of a user's texts as a message should show it: each as [Quote] does, and cut if it is long.
+func QuoteAll(texts []string) string {
+	const mostListed = 50
+	var quoted []string
+	for _, text := range texts[:min(mostListed, len(texts))] {
+		quoted = append(quoted, Quote(text))
+	}
+	if len(texts) > mostListed {
+		quoted = append(quoted, "…")
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// Count returns a number and a noun, with an s after the noun unless the number is 1.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -28,6 +28,8 @@ type Lines struct {
 
 	// afterCR is true if the last line ended in CR. An LF that comes next belongs to that line's end.
 	afterCR bool
+	// hasDoubleCR is true once a line has ended in CR CR LF, as Python's csv module ends them on Windows.
+	hasDoubleCR bool
 	// searched counts the bytes of the next line that are known to hold no line end. A long line arrives in many
 	// pieces, and searching from its start after each would take quadratic time.
 	searched int
@@ -44,7 +46,7 @@ func NewLines(r io.Reader, name string) *Lines {
 
 	l.text = &trackedReader{source: text}
 	l.scanner = bufio.NewScanner(l.text)
-	l.scanner.Buffer(make([]byte, bufferSize), MaxLine+len("\r\n"))
+	l.scanner.Buffer(make([]byte, bufferSize), MaxLine+len("\r\r\n"))
 	l.scanner.Split(l.split)
 	return l
 }
@@ -99,14 +101,15 @@ func (l *Lines) scanError() error {
 // split is the scanner's [bufio.SplitFunc]. It ends a line at a CR without waiting to see whether LF follows, so that a
 // pipe gets its answer at once.
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	start := 0
-	if l.afterCR && len(data) > 0 && data[0] == '\n' {
-		start = 1
+	start, isKnown := l.restOfLineEnd(data)
+	if !isKnown && !atEOF {
+		return 0, nil, nil
 	}
 
 	from := max(start, l.searched)
 	if n := indexLineEnd(data[from:]); n >= 0 {
 		end := from + n
+		l.hasDoubleCR = l.hasDoubleCR || start == len("\r\n")
 		l.afterCR = data[end] == '\r'
 		l.searched = 0
 		return end + 1, data[start:end], nil
@@ -122,6 +125,22 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 		return len(data), data[start:], nil
 	}
 	return 0, nil, nil
+}
+
+// restOfLineEnd returns how many bytes at the start of data belong to the end of the last line, and whether data is
+// long enough to tell.
+func (l *Lines) restOfLineEnd(data []byte) (length int, isKnown bool) {
+	switch {
+	case !l.afterCR:
+		return 0, true
+	case bytes.HasPrefix(data, []byte("\n")):
+		return len("\n"), true
+	case bytes.HasPrefix(data, []byte("\r\n")):
+		return len("\r\n"), true
+	default:
+		// Only a file that is known to have such line ends is worth waiting for. In another, this is a blank line.
+		return 0, !l.hasDoubleCR || string(data) != "\r"
+	}
 }
 
 // indexLineEnd returns the index of the first CR or LF in data, or −1. It is a faster bytes.IndexAny.

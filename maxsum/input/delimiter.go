@@ -1,12 +1,22 @@
 package input
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // findDelimiter returns the delimiter of a table, given its first lines. A space stands for runs of spaces.
 //
-// A tab, a semicolon or a comma is a candidate if at least half of the lines hold it the same number of times, outside
+// A delimiter that makes one of the known names a cell of the first line wins, if it splits most lines alike. Otherwise a tab, a semicolon or a
+// comma is a candidate if at least half of the lines hold it the same number of times, outside
 // quotes. The candidate that does so in the most lines wins, and a tie goes to the earlier in that order.
-func findDelimiter(lines []string) rune {
+func findDelimiter(lines, knownNames []string) rune {
+	for _, delimiter := range "\t;," {
+		if 2*linesSplitAlike(lines, delimiter) > len(lines) && hasKnownCell(lines[0], delimiter, knownNames) {
+			return delimiter
+		}
+	}
+
 	// This many lines at the top may be a title or a header, and differ from the rest.
 	const oddLines = 3
 
@@ -29,6 +39,13 @@ func findDelimiter(lines []string) rune {
 		return delimiterOfLastLine(lines)
 	}
 	return best
+}
+
+// hasKnownCell reports whether a delimiter splits a line into several cells, of which one is a known name.
+func hasKnownCell(line string, delimiter rune, knownNames []string) bool {
+	cells := strings.Split(strings.ToLower(line), string(delimiter))
+	isKnown := func(cell string) bool { return slices.Contains(knownNames, strings.Trim(cell, `" `)) }
+	return len(cells) > 1 && slices.ContainsFunc(cells, isKnown)
 }
 
 // linesSplitAlike returns the size of the largest set of lines that the delimiter splits into the same number of cells.
@@ -58,13 +75,14 @@ func delimiterOfLastLine(lines []string) rune {
 		return rune(last[at])
 	}
 
-	fields := strings.Fields(last)
+	fields := splitAtSpaces(last)
 	if len(fields) <= 1 {
 		return ','
 	}
 	endsInNumber := !isWord(fields[len(fields)-1])
-	asWideAsFirst := len(fields) == len(strings.Fields(lines[0]))
-	if endsInNumber || asWideAsFirst {
+	asWideAsFirst := len(fields) == len(splitAtSpaces(lines[0]))
+	startsWithQuotedCell := strings.HasPrefix(last, `"`) && strings.HasSuffix(fields[0], `"`)
+	if endsInNumber || asWideAsFirst || startsWithQuotedCell {
 		return ' '
 	}
 	return ','

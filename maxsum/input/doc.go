@@ -10,6 +10,7 @@
 //   - options.go has the options and the errors, and limits.go the limits on size.
 //   - source.go tells the formats apart. json.go and npy.go read two of them.
 //   - table.go reads CSV. It is helped by feed.go, row.go, delimiter.go, header.go and numbers.go.
+//   - rownames.go tells a column that names or counts the rows, and describe.go says how a table was read.
 //   - missing.go knows the missing values of a recording.
 //   - pile.go and intern.go keep what has been read in little memory.
 package input

@@ -24,6 +24,9 @@ type feed struct {
 	spacesToTabs bool
 	// pending is what is left of the current line.
 	pending bytes.Buffer
+	// quotes counts those in the lines of the current row, and hasEnded says that the row has run to the file's end.
+	quotes   int
+	hasEnded bool
 }
 
 // sample returns the first lines of the file that are not empty rows. Read still starts from the first line.
@@ -56,12 +59,22 @@ func (f *feed) Read(p []byte) (int, error) {
 	if f.pending.Len() == 0 {
 		line, err := f.nextLine()
 		if err != nil {
+			f.hasEnded = true
 			return 0, err
 		}
+		f.quotes += strings.Count(line, `"`)
 		f.pending.WriteString(f.mend(line))
 		f.pending.WriteByte('\n')
 	}
 	return f.pending.Read(p)
+}
+
+// endRow is called after each row that encoding/csv has read, which takes no line before it needs it. It reports
+// whether the row left a quote open.
+func (f *feed) endRow() (hasOpenQuote bool) {
+	hasOpenQuote = f.quotes%2 == 1 || f.hasEnded
+	f.quotes = 0
+	return hasOpenQuote
 }
 
 func (f *feed) nextLine() (string, error) {
@@ -79,7 +92,7 @@ func (f *feed) nextLine() (string, error) {
 // mend returns a line in the form that encoding/csv needs.
 func (f *feed) mend(line string) string {
 	if f.spacesToTabs {
-		line = strings.Join(strings.Fields(line), "\t")
+		line = strings.Join(splitAtSpaces(line), "\t")
 	}
 
 	switch {
@@ -92,4 +105,14 @@ func (f *feed) mend(line string) string {
 	default:
 		return line
 	}
+}
+
+// spacedCell matches a cell of a table whose delimiter is a run of spaces. Those within quotes are part of a cell.
+var spacedCell = regexp.MustCompile(`(?:"[^"]*")+|\S+`)
+
+func splitAtSpaces(line string) []string {
+	if !strings.Contains(line, `"`) {
+		return strings.Fields(line) // This is many times as fast.
+	}
+	return spacedCell.FindAllString(line, -1)
 }

@@ -14,6 +14,7 @@ func (t *table) findHeader(knownNames []string) error {
 		return nil
 	}
 	top, hasKnownName := findTopRow(t.ahead, knownNames)
+	t.titleRows = top
 	t.ahead = t.ahead[top:]
 	first := t.ahead[0]
 	t.width = first.width()
@@ -39,7 +40,7 @@ func (t *table) findHeader(knownNames []string) error {
 
 	// The lines "x", "1,5" and "2,5" could be a title and two columns, or a header and one column.
 	hasTitle := top > 0
-	guessedComma := t.opts.Delimiter == 0 && t.csv.Comma == ','
+	guessedComma := t.opts.Delimiter == 0 && t.delimiter == ','
 	if hasTitle && guessedComma && t.width == 2 && !haveDecimalMark(t.ahead) {
 		return t.errorf(first, "%w: this could be two columns under a title, or one with decimal commas",
 			ErrAmbiguousDelimiter)
@@ -86,7 +87,7 @@ func usualWidth(rows []row) int {
 
 // isTitle reports whether r is a line of a title, given the next row and the usual width of the table's rows.
 func isTitle(r, next row, width int) bool {
-	if !isWord(r.cells[0]) {
+	if !isWord(r.cells[0]) || isShortRow(r, next) {
 		return false
 	}
 	if 2*r.width() <= width {
@@ -102,6 +103,14 @@ func isTitle(r, next row, width int) bool {
 	return nextIsHeader && !readsAsNames
 }
 
+// isShortRow reports whether r is a row of data like the next, only with cells missing, as "s0,5,," is above
+// "s1,5,9,9". Both have a name and then numbers, and r has the delimiters of a whole row or a name like the next.
+func isShortRow(r, next row) bool {
+	isNamedData := func(r row) bool { return isWord(r.cells[0]) && r.words() == 1 && r.filled() > 1 }
+	stemOf := func(r row) string { return strings.TrimRight(r.cells[0], "0123456789") }
+	return isNamedData(r) && isNamedData(next) && (len(r.cells) == len(next.cells) || stemOf(r) == stemOf(next))
+}
+
 // detectHeader reports whether the first of the rows read ahead is a header. It returns an error if that is in doubt.
 func (t *table) detectHeader(hasKnownName bool) (bool, error) {
 	first := t.ahead[0]
@@ -115,8 +124,14 @@ func (t *table) detectHeader(hasKnownName bool) (bool, error) {
 	case cells[0] == "" && countFromZero(cells[1:]):
 		// This is ",0,1,2", which pandas writes for an index and columns without names.
 		return true, nil
-	case words == 1 && len(below) > 0 && allStartWithWord(t.ahead):
+	case words == 1 && isHeading(cells[0]) && len(cells) > 2 && countUpwards(cells[1:]):
+		// This is "name,0,1,2", which has the heading of the rows' names and the numbers of the columns.
+		return true, nil
+	case words == 1 && len(below) > 0 && allStartWithName(t.ahead):
 		// The one word is the row's name, as in "s0,1,2".
+		if len(cells) > 2 && countFromZero(cells[1:]) && len(cells)-1 != len(t.ahead) {
+			t.opts.warn(t.errorf(first, "%w, and is read as data: it counts 0, 1, …", ErrAmbiguousHeader))
+		}
 		return false, nil
 	case len(cells) > 1 && countFromZero(cells) && !mayBeCountingData(len(cells), below):
 		return false, t.errorf(first, "%w: it counts 0, 1, …, as pandas names columns", ErrAmbiguousHeader)
@@ -127,10 +142,21 @@ func (t *table) detectHeader(hasKnownName bool) (bool, error) {
 	}
 }
 
+// isHeading reports whether a cell has a usual name of a column that names or counts the rows. One letter is more
+// likely the name of a row.
+func isHeading(cell string) bool {
+	return len(cell) > 1 && (counterName.MatchString(cell) || rowsName.MatchString(cell))
+}
+
 // countFromZero reports whether the cells are 0, 1, 2 and so on.
-func countFromZero(cells []string) bool {
+func countFromZero(cells []string) bool { return countFrom(0, cells) }
+
+// countUpwards reports whether the cells count from 0 or from 1.
+func countUpwards(cells []string) bool { return countFrom(0, cells) || countFrom(1, cells) }
+
+func countFrom(first int, cells []string) bool {
 	for k, cell := range cells {
-		if cell != strconv.Itoa(k) {
+		if cell != strconv.Itoa(first+k) {
 			return false
 		}
 	}

@@ -113,12 +113,12 @@ func (r *jsonReader) offset() int {
 	return r.start + int(r.decoder.InputOffset())
 }
 
-// line returns the number of the line that the reader has reached. Lines may end in LF, CRLF or CR.
+// line returns the number of the line that the reader has reached. Lines end in LF, or else in CR.
 func (r *jsonReader) line() int {
 	read := r.text[:r.offset()]
 	lineFeeds := bytes.Count(read, []byte("\n"))
 	returns := bytes.Count(read, []byte("\r"))
-	return 1 + max(lineFeeds, returns)
+	return 1 + cmp.Or(lineFeeds, returns)
 }
 
 // token returns the next bracket, brace, key or plain value. A number that is too large for a float64 comes as a
@@ -309,7 +309,7 @@ func toNumber(value any, null float64) (float64, error) {
 	case float64:
 		return value, nil
 	case string:
-		x, err := strconv.ParseFloat(textio.Trim(value), 64)
+		x, err := strconv.ParseFloat(strings.Replace(textio.Trim(value), "∞", "inf", 1), 64)
 		if err != nil || math.IsNaN(x) {
 			return 0, unusableNumber(value)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -31,7 +30,7 @@ func readMatrix(s source, opts Options, rules tableRules) (*mat.Dense, error) {
 	case formatCSV:
 		return readCSVMatrix(s, opts)
 	default:
-		return readJSONMatrix(s, rules)
+		return readJSONMatrix(s, opts, rules)
 	}
 }
 
@@ -45,10 +44,11 @@ func readNpyMatrix(s source, opts Options, rules tableRules) (*mat.Dense, error)
 	if k := slices.IndexFunc(raw.Data, math.IsNaN); k >= 0 && !rules.allowsMissing {
 		return nil, s.errorf("row %d, column %d, counting from 0, is NaN", k/raw.Cols, k%raw.Cols)
 	}
+	opts.describe(s.name, "a NumPy array")
 	return m, nil
 }
 
-func readJSONMatrix(s source, rules tableRules) (*mat.Dense, error) {
+func readJSONMatrix(s source, opts Options, rules tableRules) (*mat.Dense, error) {
 	var m *mat.Dense
 	err := readJSON(s, func(r *jsonReader) error {
 		first, err := r.token()
@@ -61,6 +61,7 @@ func readJSONMatrix(s source, rules tableRules) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
+	opts.describe(s.name, "a JSON list")
 	return m, nil
 }
 
@@ -72,7 +73,8 @@ func readCSVMatrix(s source, opts Options) (*mat.Dense, error) {
 	if t.column(recordingColumn) >= 0 || t.column(labelColumn) >= 0 {
 		return nil, t.errorf(t.header, "%w", ErrRecordings)
 	}
-	columns := matrixColumns(t)
+	namesRows := t.firstColumnNamesRows()
+	columns := matrixColumns(t, namesRows)
 	if len(columns) == 0 {
 		return nil, t.errorf(t.header, "no column is left")
 	}
@@ -83,6 +85,9 @@ func readCSVMatrix(s source, opts Options) (*mat.Dense, error) {
 		rows++
 		if err := t.checkGrowth(r, rows, len(columns)); err != nil {
 			return err
+		}
+		if namesRows {
+			t.warnOfTotal(r, "row", r.cells[0])
 		}
 		for _, k := range columns {
 			x, err := t.number(r, k, allowInfinity)
@@ -96,34 +101,27 @@ func readCSVMatrix(s source, opts Options) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.describe(columns...)
 	return mat.NewDense(rows, len(columns), numbers.take()), nil
 }
 
 // matrixColumns returns the indices of the columns that hold the matrix. Those that are ignored are left out, and so is
-// a first column that only names the rows.
-func matrixColumns(t *table) []int {
+// the first if it only names the rows.
+func matrixColumns(t *table, namesRows bool) []int {
 	var columns []int
 	for k := range t.width {
 		ignored := t.hasHeader() && t.opts.ignores(t.header.cells[k])
-		namesRows := k == 0 && firstColumnNamesRows(t)
-		if !ignored && !namesRows {
-			columns = append(columns, k)
+		if ignored || k == 0 && namesRows {
+			continue
+		}
+		columns = append(columns, k)
+
+		if k == 0 {
+			t.warnOfFirstColumn()
+		}
+		if t.hasHeader() {
+			t.warnOfTotal(t.header, "column", t.header.cells[k])
 		}
 	}
 	return columns
-}
-
-// counterName matches the usual names of a column that numbers the rows.
-var counterName = regexp.MustCompile(`(?i)^(t|step|time|frame|row|index|id|state|from)$`)
-
-// firstColumnNamesRows reports whether the first of several columns holds the names or numbers of the rows. It does if
-// it is the index that pandas or R writes, if it holds only words, or if it counts upwards under a name such as "step".
-func firstColumnNamesRows(t *table) bool {
-	if t.width <= 1 {
-		return false
-	}
-	if t.hasIndexColumn() || allStartWithWord(t.ahead) {
-		return true
-	}
-	return t.hasHeader() && counterName.MatchString(t.header.cells[0]) && areNumbered(t.ahead)
 }

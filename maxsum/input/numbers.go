@@ -26,6 +26,10 @@ func parseNumber(cell string) (x float64, ok bool) {
 		text = "-" + digits
 	}
 
+	if sign, isInfinite := strings.CutSuffix(text, "∞"); isInfinite {
+		text = sign + "inf"
+	}
+
 	// ParseFloat also takes Go's hexadecimal numbers and underscores, which in a table are text.
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil || strings.ContainsAny(text, "_xX") {

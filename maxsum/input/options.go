@@ -34,6 +34,12 @@ type Options struct {
 	// Ignore, if not nil, is called with the name of each column of recordings or of a matrix. The column is left out
 	// if the result is true.
 	Ignore func(column string) bool
+	// Describe, if not nil, is called once a file has been read, with its name and with words that say how it was
+	// read and what was skipped, such as "CSV: split at tabs, with a header; skipped 1 title row".
+	Describe func(name, how string)
+	// Warn, if not nil, is called for what is read and yet may be a mistake, such as a row of totals, or a key that
+	// has no meaning. The warning is a [*FileError].
+	Warn func(warning error)
 	// CheckSize, if not nil, is called with the size of a matrix or a recording, and an error from it ends the reading.
 	// It is called once if the file declares the size, and otherwise again and again as the table grows.
 	//
@@ -55,6 +61,9 @@ var (
 	// ErrTextColumn is for text in a column of features.
 	ErrTextColumn = errors.New("a feature must be a number")
 )
+
+// ErrTimeColumn is wrapped by the warning of a column that [Options.Ignore] may have to leave out.
+var ErrTimeColumn = errors.New("it may count the time or the rows")
 
 // ErrRecordings is wrapped by the error for a file that holds recordings where a matrix was expected.
 var ErrRecordings = errors.New("this is a table of recorded frames, not a matrix")

@@ -19,7 +19,7 @@ import (
 //
 // The JSON object has the key dissimilarity, where "inf", Infinity or null forbids a state at a step. It may also have
 // the keys initial, transition, lambda and beta. Missing weights are those of [maxsum.NewProblem]. Other keys are
-// skipped, unless they look like a misspelling of one of these.
+// skipped with a warning, unless they look like a misspelling of one of these, which is an error.
 func ReadProblem(r io.Reader, name string, opts Options) (p maxsum.Problem, err error) {
 	s, err := openSource(r, name)
 	if err != nil {
@@ -71,8 +71,16 @@ func readProblemFile(s source, opts Options) (problemFile, error) {
 		dissimilarities: dissimilarities,
 		probabilities:   tableRules{null: 0, checkSize: opts.checkProbabilities},
 	}
-	err := readJSON(s, parser.readObject)
-	return parser.file, err
+	if err := readJSON(s, parser.readObject); err != nil {
+		return problemFile{}, err
+	}
+
+	opts.describe(s.name, "a problem in JSON")
+	if unknown := parser.unknownKeys; len(unknown) > 0 {
+		opts.warn(s.errorf("these keys are skipped: %s; a problem has only %s",
+			textio.QuoteAll(unknown), strings.Join(problemKeys, ", ")))
+	}
+	return parser.file, nil
 }
 
 // problemKeys are the keys of a problem's JSON object.
@@ -83,6 +91,7 @@ type problemParser struct {
 	file            problemFile
 	dissimilarities tableRules
 	probabilities   tableRules
+	unknownKeys     []string
 }
 
 // readObject reads the whole object. Keys match in any case, and with spaces around them.
@@ -106,6 +115,7 @@ func (p *problemParser) readObject(r *jsonReader) error {
 			seen[key] = true
 			err = p.readValue(r, key)
 		} else {
+			p.unknownKeys = append(p.unknownKeys, fmt.Sprint(token))
 			err = skipUnknownKey(r, key)
 		}
 		if err != nil {
@@ -116,10 +126,14 @@ func (p *problemParser) readObject(r *jsonReader) error {
 	if _, err := r.token(); err != nil { // This is the closing brace.
 		return err
 	}
-	if !seen["dissimilarity"] {
+	switch {
+	case seen["dissimilarity"]:
+		return nil
+	case len(p.unknownKeys) > 0:
+		return fmt.Errorf(`the key "dissimilarity" is missing, and these are unknown: %s`, textio.QuoteAll(p.unknownKeys))
+	default:
 		return errors.New(`the key "dissimilarity" is missing`)
 	}
-	return nil
 }
 
 // readValue reads the value of one of the problemKeys.
@@ -155,11 +169,8 @@ func toWeight(value any) (*float64, error) {
 // skipUnknownKey skips the value of a key that is not one of the problemKeys. It returns an error instead if the key
 // seems meant to have an effect.
 func skipUnknownKey(r *jsonReader, key string) error {
-	const shortestAbbreviation = 3
 	for _, known := range problemKeys {
-		extends := strings.HasPrefix(key, known)
-		abbreviates := len(key) >= shortestAbbreviation && strings.HasPrefix(known, key)
-		if extends || abbreviates || isMisspelling(key, known) {
+		if isMisspelling(key, known) {
 			return fmt.Errorf("no such key; is it %q?", known)
 		}
 	}

@@ -57,7 +57,7 @@ func TestInfinityInAStringIsOnlyText(t *testing.T) {
 // badProblems maps files to a part of the error that ReadProblem must return.
 var badProblems = map[string]string{
 	"":                                    "f: the file has no rows",
-	`{"transition_matrix": 1}`:            `is it "transition"?`,
+	`{"costs": 1}`:                        `these are unknown: "costs"`,
 	`{"max_states": 1}`:                   "is an option",
 	`{"lambda": 1}`:                       `"dissimilarity" is missing`,
 	`{"dissimilarity": []}`:               "it is empty",

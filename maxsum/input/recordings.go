@@ -23,8 +23,8 @@ const (
 
 // ReadRecordings reads recordings that have a row for each frame, in order of time.
 //
-// In CSV, the column recording names each row's recording, and the column label gives its label, which is empty for
-// background. Both may be absent. The other columns are features.
+// In CSV, the column recording names each row's recording, and the column label gives its label, which is empty or
+// NA for background. Both may be absent. The other columns are features.
 //
 // A missing value becomes NaN: an empty cell, NaN, NA or the like. A row of empty cells between two frames is a frame
 // too, so that later rows keep their numbers, unless there is a column recording.
@@ -70,6 +70,8 @@ func readCSVRecordings(s source, defaultName string, opts Options) ([]summary.Re
 	if err := t.eachRow(c.addRow); err != nil {
 		return nil, err
 	}
+
+	t.describe(append(featuresAt, c.nameAt, c.labelAt)...)
 
 	var recordings []summary.Recording
 	for _, partial := range c.recordings {
@@ -142,6 +144,7 @@ func (c *recordingCollector) addRow(r row) error {
 		return err
 	}
 	if gaps := c.gaps.before(r); gaps > 0 && c.nameAt < 0 && !c.table.opts.Complete {
+		c.table.emptyRows = 0 // They are not skipped here.
 		empty := row{cells: make([]string, c.table.width), line: r.line}
 		for range gaps {
 			if err := c.addFrame(recording, empty); err != nil {
@@ -160,7 +163,11 @@ func (c *recordingCollector) addFrame(recording *partialRecording, r row) error 
 	}
 
 	if c.labelAt >= 0 {
-		recording.labels.add(c.labels.intern(r.cells[c.labelAt]))
+		label := r.cells[c.labelAt]
+		if label == "NA" { // This is how R writes a label that is not there.
+			label = ""
+		}
+		recording.labels.add(c.labels.intern(label))
 	}
 	for _, k := range c.featuresAt {
 		if isMissing(r.cells[k]) && !t.opts.Complete {

@@ -2,7 +2,6 @@ package input
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -53,35 +52,6 @@ func (r row) hasAny(names []string) bool {
 		}
 	}
 	return false
-}
-
-// allStartWithWord reports whether every row starts with a word.
-func allStartWithWord(rows []row) bool {
-	for _, r := range rows {
-		if !isWord(r.cells[0]) {
-			return false
-		}
-	}
-	return true
-}
-
-// areNumbered reports whether there are at least three rows, and their first cells are consecutive whole numbers.
-func areNumbered(rows []row) bool {
-	const fewestRows = 3
-	if len(rows) < fewestRows {
-		return false
-	}
-	first, err := strconv.Atoi(rows[0].cells[0])
-	if err != nil {
-		return false
-	}
-
-	for k, r := range rows {
-		if r.cells[0] != strconv.Itoa(first+k) {
-			return false
-		}
-	}
-	return true
 }
 
 // haveDecimalMark reports whether any cell of the rows holds a point or a comma.

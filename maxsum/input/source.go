@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"regexp"
 
 	"github.com/trellis/trellis/internal/textio"
 )
@@ -19,6 +20,10 @@ const (
 )
 
 const zipMagic = "PK\x03\x04"
+
+// bracketedName matches the start of a header of CSV whose first name is in brackets, as in "[m],[s]". No JSON starts
+// so, since more follows the bracket that closes the first.
+var bracketedName = regexp.MustCompile(`^\[[^\[\],"\r\n]*\]\s*[^\s\]]`)
 
 // A source is an unread file whose format is known.
 type source struct {
@@ -46,7 +51,7 @@ func openSource(r io.Reader, name string) (source, error) {
 		s.format = formatNpy
 	case bytes.HasPrefix(head, []byte(zipMagic)):
 		return source{}, s.errorf("this is a zip archive, such as .npz or .xlsx; save the table as .npy or CSV")
-	case bytes.HasPrefix(trimmed, []byte("[")):
+	case bytes.HasPrefix(trimmed, []byte("[")) && !bracketedName.Match(trimmed):
 		s.format = formatJSONList
 	case bytes.HasPrefix(trimmed, []byte("{")):
 		s.format = formatJSONObject

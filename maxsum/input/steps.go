@@ -41,6 +41,7 @@ func ReadSteps(r io.Reader, name, groupBy string, opts Options) ([]Group, error)
 	if err := t.eachRow(c.addStep); err != nil {
 		return nil, err
 	}
+	t.describe(c.recordingAt, c.stepAt, c.groupAt)
 	return c.finish(), nil
 }
 

@@ -17,10 +17,15 @@ import (
 type table struct {
 	name string
 	opts Options
+	feed *feed
 	csv  *csv.Reader
+	// delimiter is a space for runs of spaces.
+	delimiter rune
 
 	// ahead holds the rows that were read to work out the layout, and that eachRow has not yet passed on.
 	ahead []row
+	// titleRows counts the rows that were skipped at the top, and emptyRows those of only delimiters among the data.
+	titleRows, emptyRows int
 	// header has no cells if the table has no header.
 	header row
 	// width is the number of columns.
@@ -37,20 +42,23 @@ func openTable(r io.Reader, name string, opts Options, knownNames ...string) (*t
 		return nil, err
 	}
 
-	delimiter := cmp.Or(opts.Delimiter, findDelimiter(sample))
+	delimiter := cmp.Or(opts.Delimiter, findDelimiter(sample, knownNames))
 	if !strings.ContainsRune(",;\t ", delimiter) {
 		return nil, fmt.Errorf("the delimiter %q is none of comma, semicolon, tab and space", delimiter)
 	}
 	t := &table{
-		name:  name,
-		opts:  opts,
-		csv:   newCSVReader(lines, delimiter),
-		marks: decimalMarks{commaIsDecimal: opts.DecimalComma || delimiter == ';'},
+		name:      name,
+		opts:      opts,
+		feed:      lines,
+		delimiter: delimiter,
+		csv:       newCSVReader(lines, delimiter),
+		marks:     decimalMarks{commaIsDecimal: opts.DecimalComma || delimiter == ';'},
 	}
 
 	if err := t.readAhead(max(1, len(sample))); err != nil {
 		return nil, err
 	}
+	t.nameRowNames(sample)
 	if err := t.findHeader(knownNames); err != nil {
 		return nil, err
 	}
@@ -102,8 +110,9 @@ func (t *table) readRow() (row, error) {
 		line, _ := t.csv.FieldPos(0)
 		r := row{cells: cells, line: line, emptyRowsBefore: emptyRows}
 
+		hasOpenQuote := t.feed.endRow()
 		for k, cell := range cells {
-			if strings.Contains(cell, "\n") {
+			if hasOpenQuote && strings.Contains(cell, "\n") {
 				return row{}, t.errorf(r, "a quoted cell runs past the end of the line; is its closing quote missing?")
 			}
 			cells[k] = textio.Trim(cell)
@@ -151,6 +160,7 @@ func (t *table) eachRow(use func(row) error) error {
 			return t.errorf(r, "the header comes again; give files that were joined one by one")
 		}
 
+		t.emptyRows += r.emptyRowsBefore
 		if err := use(r); err != nil {
 			return err
 		}

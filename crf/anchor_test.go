@@ -78,7 +78,8 @@ func TestTwentyAnchoredSentencesTeachAWordAndCostLittle(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			tp := crf.DefaultTemplate()
-			old, _ := train(t, dataset(t, tp, readSequences(t, testkit.Data(t, c.name+"/"+c.train), tp)...), crf.Options{})
+			oldData := readSequences(t, testkit.Data(t, c.name+"/"+c.train), tp)
+			old, _ := train(t, dataset(t, tp, oldData...), crf.Options{})
 			others := readSequences(t, testkit.Data(t, c.name+"/"+c.test), tp)
 			test := others[200:]
 			before := evaluate(t, old, test)
@@ -95,9 +96,9 @@ func TestTwentyAnchoredSentencesTeachAWordAndCostLittle(t *testing.T) {
 				if after.Accuracy < before.Accuracy-0.01 || after.MarksSpans && after.F1 < before.F1-0.01 {
 					t.Error("the anchored model has lost over a point")
 				}
-				unseen := sentences[20]
-				if lastLabel(t, old, unseen) == c.label || lastLabel(t, anchored, unseen) != c.label {
-					t.Errorf("the new word was %s, and is %s", lastLabel(t, old, unseen), lastLabel(t, anchored, unseen))
+				was, is := lastLabel(t, old, sentences[20]), lastLabel(t, anchored, sentences[20])
+				if was == c.label || is != c.label {
+					t.Errorf("the new word was %s, and is %s", was, is)
 				}
 			}
 		})

@@ -69,7 +69,9 @@ func checkFolds(folds, count int, units string) error {
 }
 
 // crossValidate scores each fold, given the fold of each sequence.
-func crossValidate(ctx context.Context, data *Dataset, folds int, foldOf func(int) int, opts Options) ([]Scores, error) {
+func crossValidate(
+	ctx context.Context, data *Dataset, folds int, foldOf func(k int) int, opts Options,
+) ([]Scores, error) {
 	scores := make([]Scores, folds)
 	for fold := range scores {
 		inFold := func(k int) bool { return foldOf(k) == fold }

@@ -47,3 +47,20 @@ func ExampleAttributes() {
 	fmt.Println(labels, err)
 	// Output: [B-PER] <nil>
 }
+
+func ExampleModel_Spans() {
+	model, err := crf.Open("../examples/server/people.model")
+	if err != nil {
+		log.Fatal(err)
+	}
+	spans, err := model.Spans(crf.Words("Ivan Petrov lives in Quito."))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, span := range spans {
+		fmt.Println(span.Type, span.Text, span.ByteStart, span.ByteEnd)
+	}
+	// Output:
+	// PER Ivan Petrov 0 11
+	// LOC Quito 21 26
+}

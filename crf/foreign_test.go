@@ -22,11 +22,12 @@ var foreignModels = []string{"crfpp.model", "crfpp.model.txt", "wapiti.model"}
 // blocksOf returns the fields of each line of a file, by sequence. It leaves out the lines of a tool's answers that
 // give the probability of a path.
 func blocksOf(t *testing.T, path string, isAnswer bool) [][][]string {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n", r) }
 	var blocks [][][]string
 	for block := range strings.SplitSeq(strings.TrimSpace(string(readFile(t, path))), "\n\n") {
 		var lines [][]string
 		for line := range strings.Lines(strings.Trim(block, "\n")) {
-			lines = append(lines, strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n", r) }))
+			lines = append(lines, strings.FieldsFunc(line, isSeparator))
 		}
 		if isAnswer && lines[0][0] == "#" {
 			lines = lines[1:]
@@ -157,7 +158,7 @@ func TestTheQuirksOfOtherToolsAreKept(t *testing.T) {
 		},
 		"B0 is B":             {crfppModel("B0\nB0\nB", "0 B0\n4 B", "0", "1", "0", "0", "0", "3", "0", "0"), nil, 5},
 		"a line is not cut":   {crfppModel("B%x[0,0] # \r", "0 Bb # \r", "0", "1", "0", "0"), nil, 1},
-		"lines may end in CR": {strings.ReplaceAll("\ufeff"+crfppModel("B", "0 B", "0", "1", "0", "0"), "\n", "\r\n"), nil, 1},
+		"lines may end in CR": {testkit.Forms("\ufeff" + crfppModel("B", "0 B", "0", "1", "0", "0"))["CRLF"], nil, 1},
 	} {
 		seq := words("a/X b/Y")
 		for at, columns := range c.tokens {
@@ -243,7 +244,8 @@ func TestATrieOfCRFPPMustBeATree(t *testing.T) {
 func FuzzForeignModel(f *testing.F) {
 	f.Add(binaryCRFPP(map[int][2]int32{0: {1, 0}, 1 + 'U' + 1: {2, 1}, 2: {-1, 2}}))
 	f.Add([]byte(crfppModel("U%x[-1,0]\nB", "0 Ua\n2 B", "1", "2", "3", "4", "5", "6")))
-	f.Add([]byte(wapitiModel([]string{"*", `u%M[@-1,0,"^\u?.*$"]`, `b%t[1,0,"\W"]`}, []string{"*", "ub"}, "3=1", "7=2")))
+	patterns := []string{"*", `u%M[@-1,0,"^\u?.*$"]`, `b%t[1,0,"\W"]`}
+	f.Add([]byte(wapitiModel(patterns, []string{"*", "ub"}, "3=1", "7=2")))
 	f.Add([]byte(wapitiModel(nil, []string{"ua", "b"}, "1=1", "3=0x1p-2")))
 
 	f.Fuzz(func(t *testing.T, data []byte) {

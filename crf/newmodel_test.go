@@ -24,7 +24,8 @@ func TestNewModelIsTheInverseOfWeights(t *testing.T) {
 func TestNewModelAddsUpRepeatedWeights(t *testing.T) {
 	state := crf.Weight{Attribute: "x", Label: "b", Value: 1}
 	vector := crf.Weight{Kind: crf.VectorWeight, Dimension: 1, Label: "b", Value: 2}
-	m, err := crf.NewModel([]string{"a", "b"}, slices.Values([]crf.Weight{state, vector, state, vector}), crf.Settings{})
+	twice := []crf.Weight{state, vector, state, vector}
+	m, err := crf.NewModel([]string{"a", "b"}, slices.Values(twice), crf.Settings{})
 	must(t, err)
 
 	seq := named("x")
@@ -60,11 +61,12 @@ func TestExplainShowsWhatTheModelSees(t *testing.T) {
 	seq.Items[0].Attributes = []crf.Attribute{{Name: "B:b", Value: -4}}
 	got, err := m.Explain(seq)
 	must(t, err)
+	ofMove := crf.Attribute{Name: "B:b", Value: 1}
 	want := [][]crf.Evidence{
 		{{Attribute: crf.Attribute{Name: "B:b", Value: -4}}, {Attribute: crf.Attribute{Name: "U:a", Value: 1}}},
 		{
 			{Attribute: crf.Attribute{Name: "U:b", Value: 1}, Known: true, Weights: []crf.Weight{state}},
-			{Attribute: crf.Attribute{Name: "B:b", Value: 1}, Transition: true, Known: true, Weights: []crf.Weight{move}},
+			{Attribute: ofMove, Transition: true, Known: true, Weights: []crf.Weight{move}},
 		},
 	}
 	if !reflect.DeepEqual(got, want) {

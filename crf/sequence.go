@@ -103,7 +103,7 @@ func (s Sequence) checkOffsets() error {
 	previousStart := 0
 	for t, bytes := range s.Offsets {
 		if bytes[0] < previousStart || bytes[1] < bytes[0] || bytes[1] > len(s.Text) {
-			err := invalid.Errorf("offsets %v: they must be in order, and within the text's %d bytes", bytes, len(s.Text))
+			err := invalid.Errorf("offsets %v: they must be in order, in a text of %d bytes", bytes, len(s.Text))
 			return &ItemError{Item: t, Err: err}
 		}
 		previousStart = bytes[0]

@@ -196,7 +196,8 @@ func describeFields(t *testing.T, path string, structType reflect.Type) []string
 		key := path + "." + name
 		line := key + ": " + jsonType(t, field.Type)
 		if option != "" {
-			line += ", " + strings.NewReplacer("omitempty", "may be absent", "omitzero", "may be absent").Replace(option)
+			meanings := strings.NewReplacer("omitempty", "may be absent", "omitzero", "may be absent")
+			line += ", " + meanings.Replace(option)
 		} else if field.Type.Kind() == reflect.Pointer {
 			line += " or null"
 		}

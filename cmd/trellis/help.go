@@ -7,7 +7,7 @@ import "github.com/alecthomas/kong"
 var longHelp = map[string]string{
 	// Reading data and models.
 	"format":         "The data's format: ${enum}. Raw text is for tag, and must be asked for.",
-	"field":          "What holds the label: a field of CoNLL-U (upos by default), a column of CSV or a key of JSON lines.",
+	"field":          "The label's name: a field of CoNLL-U (upos by default), a column of CSV or a key of JSON.",
 	"relabel":        "Rewrite the true labels in this scheme, which converts IOB1 or BILOU and repairs a stray I-X.",
 	"model":          "A model file: ours, CRFsuite's, CRF++'s or Wapiti's.",
 	"model-template": "A template to use in place of the model's, as a model from CRFsuite needs for columns.",
@@ -33,7 +33,7 @@ var longHelp = map[string]string{
 	"train-scheme":   "Make the model keep to this scheme when it tags.",
 	"dev":            "Stop when the score on this data no longer rises, and keep the best model.",
 	"dev-metric":     "That score: the accuracy of the labels (the default), or the F1 of the spans.",
-	"anchor":         "With --init, penalise the distance from its weights, so that a little new data doesn't undo them.",
+	"anchor":         "With --init, penalise the distance from its weights, so that new data doesn't undo them.",
 	"fold-by":        "Deal the sequences out in turn (the default), or in consecutive blocks, which is safer.",
 	"groups":         "Keep groups within one fold. The file has a line for each sequence, with the name of its group.",
 	"tolerance": "Stop once ten iterations lower the loss by less than this fraction; 1e-5 by default. " +

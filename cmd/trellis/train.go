@@ -113,7 +113,9 @@ func (cmd *trainCommand) readingOptions(c *console, initial *crf.Model) (corpus.
 
 // readDataset reads a whole file, and says how. It also returns the options with what the reader detected, such as
 // the format.
-func (cmd *trainCommand) readDataset(c *console, path string, opts corpus.Options) (*crf.Dataset, corpus.Options, error) {
+func (cmd *trainCommand) readDataset(
+	c *console, path string, opts corpus.Options,
+) (*crf.Dataset, corpus.Options, error) {
 	var detected corpus.Options
 	data, err := parseFile(c, path, func(in io.Reader, name string) (*crf.Dataset, error) {
 		reader, err := corpus.NewReader(in, name, opts)

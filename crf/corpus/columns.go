@@ -83,7 +83,8 @@ func (s *columnSyntax) isComment(text string) bool {
 		return keyAndValue.MatchString(text) || hashAlone.MatchString(text)
 	}
 	isOddlySplit := s.layout.tabs && !strings.Contains(text, "\t")
-	return (keyAndValue.MatchString(text) || isOddlySplit && hashAlone.MatchString(text)) && !s.layout.hasKnownLabel(fields)
+	isSuspect := keyAndValue.MatchString(text) || isOddlySplit && hashAlone.MatchString(text)
+	return isSuspect && !s.layout.hasKnownLabel(fields)
 }
 
 func (s *columnSyntax) parse(text string, seq *crf.Sequence) error {

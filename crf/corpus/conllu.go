@@ -93,7 +93,7 @@ func (c *conlluSyntax) findLabel() (err error) {
 func (c *conlluSyntax) checkTemplate() error {
 	trained := c.opts.Model.Settings()
 	if trained.Columns > 0 && trained.Field == "" && !readsOnlyWord(c.opts.Template) {
-		return errors.New("this is CoNLL-U, and the model reads other columns than the word from a file of another kind")
+		return errors.New("this is CoNLL-U, and the model reads other columns than the word from another kind of file")
 	}
 
 	columns := c.itemColumns(c.fields)
@@ -143,7 +143,7 @@ func fieldOf(text string, k int) string {
 func (c *conlluSyntax) parse(text string, seq *crf.Sequence) error {
 	fields := splitTabs(text, len(c.fields))
 	if len(fields) != len(c.fields) {
-		return fmt.Errorf("the row has %d fields, and this CoNLL-U has %d, separated by tabs", len(fields), len(c.fields))
+		return fmt.Errorf("the row has %d fields, and must have %d, separated by tabs", len(fields), len(c.fields))
 	}
 
 	if c.id != noColumn {

@@ -238,7 +238,7 @@ func (c *csvSyntax) parse(text string, seq *crf.Sequence) error {
 func (c *csvSyntax) appendTagged(dst []byte, l line, columns [][]string, item int) ([]byte, error) {
 	cells := []string{""} // This gives the delimiter that follows the row's own cells.
 	if l.role == roleHeader {
-		cells = append(cells, namesToAdd(len(columns), func(name string) bool { return slices.Contains(c.names, name) })...)
+		cells = append(cells, namesToAdd(len(columns), c.names)...)
 	} else {
 		for _, column := range columns {
 			cells = append(cells, column[item])

@@ -33,7 +33,8 @@ func (r *Reader) Description() string {
 	}
 
 	skipped := d.skipped
-	for lineRole, noun := range [roles]string{roleComment: d.comment, roleNote: d.note, roleDocumentStart: "-DOCSTART- line"} {
+	nouns := [roles]string{roleComment: d.comment, roleNote: d.note, roleDocumentStart: "-DOCSTART- line"}
+	for lineRole, noun := range nouns {
 		if count := r.counts.lines[lineRole]; count > 0 && noun != "" {
 			skipped = append(skipped, textio.Count(count, noun))
 		}

@@ -24,6 +24,7 @@ func TestFormatsAreRecognisedOnlyWhereCertain(t *testing.T) {
 	const inDoubt = corpus.Detect
 	withTemplate := corpus.Options{Template: crf.DefaultTemplate()}
 	modelOfWords := corpus.Options{Model: trainModel(t, 1).WithTemplate(parseTemplate(t, wordTemplate))}
+	labelFirst := corpus.Options{LabelColumn: corpus.FirstColumn}
 	modelOfAttributes := corpus.Options{Model: trainModel(t, 0)}
 
 	for _, c := range []struct {
@@ -38,7 +39,7 @@ func TestFormatsAreRecognisedOnlyWhereCertain(t *testing.T) {
 		{text: manyRows("L%[2]d\tw=%[1]d"), opts: withTemplate, want: inDoubt},
 		{text: manyRows("# id = 1\nword%d\tL%d\n"), want: corpus.Columns},
 		{text: manyRows("0\tword%d\tL%d\n"), want: corpus.Columns},
-		{text: manyRows("L%[2]d\tword%[1]d"), opts: corpus.Options{LabelColumn: corpus.FirstColumn}, want: corpus.Columns},
+		{text: manyRows("L%[2]d\tword%[1]d"), opts: labelFirst, want: corpus.Columns},
 		{text: manyRows("word%d\tlemma%[1]d\tCase=%d"), want: inDoubt},
 		{text: `{"words": ["a"], "ner": ["O"]}`, want: corpus.JSONLines},
 		{text: "{ O\n", want: corpus.Columns},

@@ -28,7 +28,8 @@ func FuzzReader(f *testing.F) {
 
 	model := trainModel(f, 0).WithTemplate(crf.DefaultTemplate())
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
-		opts := corpus.Options{Format: min(corpus.Text, corpus.Format(choice&formatBits)), Partial: choice&partialBit != 0}
+		format := min(corpus.Text, corpus.Format(choice&formatBits))
+		opts := corpus.Options{Format: format, Partial: choice&partialBit != 0}
 		if choice&firstColumnBit != 0 {
 			opts.LabelColumn = corpus.FirstColumn
 		}

@@ -20,7 +20,7 @@ type jsonSyntax struct {
 	opts *Options
 	// labelKey is empty if the lines have no labels.
 	tokenKey, labelKey string
-	otherKeys          []string
+	keys               []string // All those of the first line.
 }
 
 // An object is a line of JSON, whose values have not been decoded.
@@ -44,12 +44,12 @@ func (j *jsonSyntax) findKeys(text string) error {
 	if err != nil {
 		return err
 	}
-	keys := slices.Sorted(maps.Keys(first))
-	lists := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return first[key][0] != '[' })
+	j.keys = slices.Sorted(maps.Keys(first))
+	lists := slices.DeleteFunc(slices.Clone(j.keys), func(key string) bool { return first[key][0] != '[' })
 
 	tokens := firstUsual(lists, slices.Concat(wordNames, sentenceNames))
 	if tokens == noColumn {
-		return fmt.Errorf(`the object has no list of tokens, such as "tokens" or "words", among %s`, textio.QuoteAll(keys))
+		return fmt.Errorf(`the object has no list of tokens, such as "tokens", among %s`, textio.QuoteAll(j.keys))
 	}
 	j.tokenKey = lists[tokens]
 
@@ -65,7 +65,6 @@ func (j *jsonSyntax) findKeys(text string) error {
 		j.labelKey = lists[label]
 	}
 
-	j.otherKeys = slices.DeleteFunc(keys, func(key string) bool { return key == j.tokenKey || key == j.labelKey })
 	return checkNamedColumns(1, j.opts)
 }
 
@@ -145,8 +144,7 @@ func (j *jsonSyntax) parse(text string, seq *crf.Sequence) error {
 // appendTagged adds a key to the object for each column, and leaves the rest of its text as it is.
 func (j *jsonSyntax) appendTagged(dst []byte, l line, columns [][]string, _ int) ([]byte, error) {
 	added := map[string][]string{}
-	isTaken := func(key string) bool { return slices.Contains(j.otherKeys, key) || key == j.labelKey }
-	for k, key := range namesToAdd(len(columns), isTaken) {
+	for k, key := range namesToAdd(len(columns), j.keys) {
 		added[key] = append([]string{}, columns[k]...) // A nil list would be null.
 	}
 
@@ -168,8 +166,9 @@ func (j *jsonSyntax) describe() description {
 	if j.tokenKey != "" {
 		d.details = []string{"the tokens in " + textio.Quote(j.tokenKey), describeLabel(j.labelKey)}
 	}
-	if len(j.otherKeys) > 0 {
-		d.skipped = []string{textio.QuoteAll(j.otherKeys)}
+	isRead := func(key string) bool { return key == j.tokenKey || key == j.labelKey }
+	if others := slices.DeleteFunc(slices.Clone(j.keys), isRead); len(others) > 0 {
+		d.skipped = []string{textio.QuoteAll(others)}
 	}
 	return d
 }

@@ -76,7 +76,8 @@ func findGivenLabel(names []string, opts *Options) (int, error) {
 		at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, opts.Field) })
 	}
 	if at < 0 && opts.Field != opts.earlier().Field {
-		return 0, fmt.Errorf("%w field %s: the file has %s", crf.ErrInvalid, textio.Quote(opts.Field), textio.QuoteAll(names))
+		const format = "%w field %s: the file has %s"
+		return 0, fmt.Errorf(format, crf.ErrInvalid, textio.Quote(opts.Field), textio.QuoteAll(names))
 	}
 	return at, nil
 }
@@ -104,14 +105,14 @@ func findLabel(names []string, opts *Options) (int, error) {
 
 // namesToAdd returns so many names for the columns that tagging adds, none of which is taken. They are "predicted",
 // "predicted_2" and so on.
-func namesToAdd(count int, isTaken func(name string) bool) []string {
+func namesToAdd(count int, taken []string) []string {
 	var names []string
 	for k := 1; len(names) < count; k++ {
 		name := "predicted"
 		if k > 1 {
 			name += fmt.Sprint("_", k)
 		}
-		if !isTaken(name) {
+		if !slices.Contains(taken, name) {
 			names = append(names, name)
 		}
 	}

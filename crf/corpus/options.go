@@ -48,7 +48,8 @@ type Options struct {
 	Model *crf.Model
 	// Match, if not nil, decides which names of attributes in CRFsuite's format lose the spaces around them; see
 	// [crf.Model.Trims]. Set it to the [*crf.Model] that training will continue from or, for development data, to the
-	// training [*crf.Dataset]. If Model is set, it takes the place of Match.
+	// training [*crf.Dataset]. If Model is set, it takes the place of Match. A model that was trained with a column
+	// of token numbers also keeps that column from being skipped.
 	Match interface{ Trims(name string) bool }
 
 	// Field names what holds the label. In CoNLL-U that is upos (the default), xpos, feats, deprel, lemma, misc, or a
@@ -79,7 +80,7 @@ func (o *Options) check() error {
 	case o.LabelColumn < FirstColumn:
 		return fmt.Errorf("%w column of the label %d", crf.ErrInvalid, o.LabelColumn)
 	case o.Delimiter != 0 && !strings.ContainsRune(",;\t ", o.Delimiter):
-		return fmt.Errorf("%w delimiter %q: it must be a comma, a semicolon, a tab or a space", crf.ErrInvalid, o.Delimiter)
+		return fmt.Errorf("%w delimiter %q: it is none of comma, semicolon, tab and space", crf.ErrInvalid, o.Delimiter)
 	case !isScheme(o.Scheme) || !isScheme(o.Relabel):
 		return fmt.Errorf("%w scheme: it must be BIO or BIOES", crf.ErrInvalid)
 	case o.Partial && o.Relabel != chain.NoScheme:

@@ -28,8 +28,9 @@ type Lines struct {
 
 	// afterCR is true if the last line ended in CR. An LF that comes next belongs to that line's end.
 	afterCR bool
-	// hasDoubleCR is true once a line has ended in CR CR LF, as Python's csv module ends them on Windows.
-	hasDoubleCR bool
+	// hasLoneCR is true once a line has ended in CR alone. Until then CR CR LF is one line end, as Python's csv
+	// module writes it on Windows, and so a second CR must wait for the byte after it.
+	hasLoneCR bool
 	// searched counts the bytes of the next line that are known to hold no line end. A long line arrives in many
 	// pieces, and searching from its start after each would take quadratic time.
 	searched int
@@ -109,7 +110,7 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 	from := max(start, l.searched)
 	if n := indexLineEnd(data[from:]); n >= 0 {
 		end := from + n
-		l.hasDoubleCR = l.hasDoubleCR || start == len("\r\n")
+		l.hasLoneCR = l.hasLoneCR || l.afterCR && start == 0
 		l.afterCR = data[end] == '\r'
 		l.searched = 0
 		return end + 1, data[start:end], nil
@@ -135,11 +136,12 @@ func (l *Lines) restOfLineEnd(data []byte) (length int, isKnown bool) {
 		return 0, true
 	case bytes.HasPrefix(data, []byte("\n")):
 		return len("\n"), true
+	case l.hasLoneCR:
+		return 0, true
 	case bytes.HasPrefix(data, []byte("\r\n")):
 		return len("\r\n"), true
 	default:
-		// Only a file that is known to have such line ends is worth waiting for. In another, this is a blank line.
-		return 0, !l.hasDoubleCR || string(data) != "\r"
+		return 0, string(data) != "\r"
 	}
 }
 

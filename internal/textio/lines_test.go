@@ -65,15 +65,15 @@ func TestDamagedUTF16GivesTheReplacementCharacter(t *testing.T) {
 
 // A pipe stays open while its writer waits for an answer, so reading past the lines that it holds would hang.
 func TestLinesComeWithoutReadingFurther(t *testing.T) {
-	forms := testkit.Forms("a\n\n")
-	for _, name := range []string{"clean", "BOM", "CRLF", "CR", "UTF-16LE", "UTF-16BE"} {
+	forms := testkit.Forms("a\nb\n\n")
+	for _, name := range []string{"clean", "BOM", "CRLF", "CR", "CR CR LF", "UTF-16LE", "UTF-16BE"} {
 		readFurther := readerFunc(func([]byte) (int, error) {
-			t.Errorf("%s: the reader asked for more than the two lines", name)
+			t.Errorf("%s: the reader asked for more than the three lines", name)
 			return 0, io.EOF
 		})
 		lines := textio.NewLines(io.MultiReader(strings.NewReader(forms[name]), readFurther), "f")
 
-		for _, want := range []string{"a", ""} {
+		for _, want := range []string{"a", "b", ""} {
 			if !lines.Next() || lines.Text() != want {
 				t.Errorf("%s: got %q, %v; want %q", name, lines.Text(), lines.Err(), want)
 			}

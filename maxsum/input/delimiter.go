@@ -7,9 +7,9 @@ import (
 
 // findDelimiter returns the delimiter of a table, given its first lines. A space stands for runs of spaces.
 //
-// A delimiter that makes one of the known names a cell of the first line wins, if it splits most lines alike. Otherwise a tab, a semicolon or a
-// comma is a candidate if at least half of the lines hold it the same number of times, outside
-// quotes. The candidate that does so in the most lines wins, and a tie goes to the earlier in that order.
+// A tab, a semicolon or a comma is a candidate if at least half of the lines hold it the same number of times, outside
+// quotes. A candidate that makes one of the known names a cell of the first line wins. Otherwise the one that splits
+// the most lines alike does, and a tie goes to the earlier in that order.
 func findDelimiter(lines, knownNames []string) rune {
 	for _, delimiter := range "\t;," {
 		if 2*linesSplitAlike(lines, delimiter) > len(lines) && hasKnownCell(lines[0], delimiter, knownNames) {

@@ -130,7 +130,7 @@ func (p *problemParser) readObject(r *jsonReader) error {
 	case seen["dissimilarity"]:
 		return nil
 	case len(p.unknownKeys) > 0:
-		return fmt.Errorf(`the key "dissimilarity" is missing, and these are unknown: %s`, textio.QuoteAll(p.unknownKeys))
+		return fmt.Errorf(`the key "dissimilarity" is missing; these are unknown: %s`, textio.QuoteAll(p.unknownKeys))
 	default:
 		return errors.New(`the key "dissimilarity" is missing`)
 	}

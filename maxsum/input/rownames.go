@@ -10,11 +10,16 @@ import (
 	"github.com/trellis/trellis/internal/textio"
 )
 
+// These are the parts of counterName: what is counted, and a word that may follow it.
+const (
+	counted  = `(step|time|timestamp|frame|sample|row|index|idx|id|state|from|second|sec)`
+	counting = `(id|idx|index|no|nr|num|number|stamp|#|s|ms|sec)`
+)
+
 var (
 	// counterName matches the usual names of a column that counts the rows or the time, such as "time (s)" and
 	// "frame_id".
-	counterName = regexp.MustCompile(`(?i)^(t|(step|time|timestamp|frame|sample|row|index|idx|id|state|from|second|sec)s?` +
-		`([ _.-]?(id|idx|index|no|nr|num|number|stamp|#|s|ms|sec))?)( *[(\[].*[)\]])?$`)
+	counterName = regexp.MustCompile(`(?i)^(t|` + counted + `s?([ _.-]?` + counting + `)?)( *[(\[].*[)\]])?$`)
 	// rowsName matches the other usual names of a column that names the rows.
 	rowsName = regexp.MustCompile(`(?i)^(names?|item|key|from\W?to)$`)
 	// totalName matches the name that a spreadsheet gives to a row or a column that sums up the others.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"sort"
 
 	"github.com/trellis/trellis/internal/container"
 	"github.com/trellis/trellis/internal/dict"
@@ -39,7 +40,9 @@ func eachInTrie(data []byte, visit func(name string, first int) error) error {
 			units = append(units, trieUnit{index: int32(at / unitBytes), base: base, check: check})
 		}
 	}
-	slices.SortFunc(units, func(a, b trieUnit) int { return cmp.Or(cmp.Compare(a.check, b.check), int(a.index-b.index)) })
+	slices.SortFunc(units, func(a, b trieUnit) int {
+		return cmp.Or(cmp.Compare(a.check, b.check), cmp.Compare(a.index, b.index))
+	})
 
 	// Names that share a long start take little room in a trie. The limit is far above what real ones reach.
 	const mostGrowth, leastBytes = 64, 1 << 20
@@ -102,7 +105,7 @@ func (w *trieWalk) run(root int32, visit func(name string, first int) error) err
 
 // pushChildren adds the children of a node, which w.name leads to, to the steps that are pending.
 func (w *trieWalk) pushChildren(node int32) {
-	first, _ := slices.BinarySearchFunc(w.units, node, func(u trieUnit, node int32) int { return cmp.Compare(u.check, node) })
+	first := sort.Search(len(w.units), func(k int) bool { return w.units[k].check >= node })
 	for k := first; k < len(w.units) && w.units[k].check == node; k++ {
 		w.pending = append(w.pending, trieStep{unit: int32(k), depth: int32(len(w.name))})
 	}

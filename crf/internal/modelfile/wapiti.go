@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -188,7 +188,7 @@ func (f *textFile) addNextWeight(m *foreignModel, rows []placedRow) error {
 		return f.damaged("%s is not an index and a weight", textio.Quote(line))
 	}
 
-	k, _ := slices.BinarySearchFunc(rows, index, func(r placedRow, index int64) int { return cmp.Compare(r.end-1, index) })
+	k := sort.Search(len(rows), func(k int) bool { return rows[k].end > index })
 	if index < 0 || k == len(rows) {
 		return f.damaged("no feature has the weight %d", index)
 	}

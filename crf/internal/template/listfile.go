@@ -8,8 +8,8 @@ import (
 	"github.com/trellis/trellis/internal/textio"
 )
 
-// MaxListBytes is the most text in one list.
-const MaxListBytes = 256 << 20
+// maxListBytes is the most text in one list.
+const maxListBytes = 256 << 20
 
 // readList reads a word list, which has an entry on each line, or a file of clusters.
 func readList(files fs.FS, kind ListKind, path string) (*List, error) {
@@ -17,15 +17,15 @@ func readList(files fs.FS, kind ListKind, path string) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // It has only been read.
 
 	list := &List{Kind: kind, Path: path}
 	lines := textio.NewLines(file, path)
 	size := 0
 	for lines.Next() {
 		size += len(lines.Bytes()) + len("\n")
-		if size > MaxListBytes {
-			return nil, lines.Errorf("the list is larger than the limit of %d MiB", MaxListBytes>>20)
+		if size > maxListBytes {
+			return nil, lines.Errorf("the list is larger than the limit of %d MiB", maxListBytes>>20)
 		}
 		if err := list.addLine(lines.Text()); err != nil {
 			return nil, lines.Errorf("%w", err)

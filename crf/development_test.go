@@ -62,10 +62,10 @@ func TestTrainingCanStopOnTheF1OfTheSpans(t *testing.T) {
 
 	var all []crf.Progress
 	opts := crf.Options{
-		C2:          0.01,
-		Development: dataset(t, nil, heldOut...),
-		Metric:      crf.SpanF1,
-		Progress:    func(p crf.Progress) { all = append(all, p) },
+		C2:                0.01,
+		Development:       dataset(t, nil, heldOut...),
+		DevelopmentMetric: crf.SpanF1,
+		Progress:          func(p crf.Progress) { all = append(all, p) },
 	}
 	m, r := train(t, dataset(t, nil, sequences[:30]...), opts)
 	byF1 := slices.MaxFunc(all, func(a, b crf.Progress) int { return cmp.Compare(a.F1, b.F1) })
@@ -80,6 +80,6 @@ func TestTrainingCanStopOnTheF1OfTheSpans(t *testing.T) {
 	near(t, "the result's accuracy", r.Accuracy, scores.Accuracy, 1e-12)
 
 	plain := parse(t, "a x\nb y\n")
-	_, _, err := crf.Train(t.Context(), plain, crf.Options{Development: plain, Metric: crf.SpanF1})
+	_, _, err := crf.Train(t.Context(), plain, crf.Options{Development: plain, DevelopmentMetric: crf.SpanF1})
 	testkit.Refused(t, err, "the labels mark no spans")
 }

@@ -22,8 +22,9 @@ type Evaluation struct {
 	sequences      int
 	rightSequences int
 	outcomes       map[outcome]int // The number of items that had each outcome.
-	// spans has the tallies of the spans by their type. Which spans count is only known at the end, so it has
-	// them for each set of bounds that a scheme may require.
+	// spans has the tallies of the spans by their type, four times over: of all spans, of those with a marked
+	// start, of those with a marked end, and of those with both. Strict scores take the one that the scheme
+	// requires, which only all the labels together can tell.
 	spans [spans.AllBounds + 1]tallies
 }
 

@@ -75,11 +75,11 @@ type Options struct {
 	// algorithms ignore it.
 	Tolerance float64
 	// Development, if not nil, is tagged after each iteration. Training stops
-	// once its Metric hasn't risen for Patience iterations, 20 by default, and
-	// the model that did best on it is returned.
-	Development *Dataset
-	Metric      Metric
-	Patience    int
+	// once its DevelopmentMetric hasn't risen for Patience iterations, 20 by
+	// default, and the model that did best on it is returned.
+	Development       *Dataset
+	DevelopmentMetric Metric
+	Patience          int
 
 	// MinFrequency leaves out the weights whose attribute and label, or pair of
 	// labels, occur together fewer times than this.

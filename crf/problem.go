@@ -49,7 +49,7 @@ func trainOptions(opts Options, template *Template) train.Options {
 		Aggressiveness: opts.Aggressiveness,
 		MaxIterations:  opts.MaxIterations,
 		Tolerance:      opts.Tolerance,
-		Metric:         train.Metric(opts.Metric),
+		Metric:         train.Metric(opts.DevelopmentMetric),
 		Anchor:         opts.Anchor,
 		Patience:       opts.Patience,
 		MinFrequency:   opts.MinFrequency,

@@ -165,6 +165,11 @@ func TestEveryNotationMarksSpans(t *testing.T) {
 		"LOC-B LOC-I O PER_B":                    "LOC 0 2, PER 3 4",
 		"<PAD> B-a_b L-a_b [SEP] U-S":            "a_b 1 3, S 4 5",
 		"B M E S":                                " 0 3,  3 4",
+		"E E I E":                                "E 0 2, I 2 3, E 3 4",
+		"SIZE_M O COLOR":                         "SIZE_M 0 1, COLOR 2 3",
+		"SIZE_M SIZE_L O":                        "SIZE_M 0 1, SIZE_L 1 2",
+		"PLAN_B O COST DAY":                      "PLAN_B 0 1, COST 2 3, DAY 3 4",
+		"B-a X O":                                "a 0 1",
 		"title title O year":                     "title 0 2, year 3 4",
 		"I-<day> I-<year> <year> I-<year> <day>": "<day> 0 1, <year> 1 3, <year> 3 4, <day> 4 5",
 	} {

@@ -33,9 +33,11 @@ func splitText(text string, pieces segmenter) Sequence {
 	for pieces.Next() {
 		// An accent that follows a space is in one piece with it.
 		token := strings.TrimLeftFunc(text[pieces.Start():pieces.End()], isUnseen)
+		start := pieces.End() - len(token)
+		token = strings.TrimRightFunc(token, isSpaceOrDirection)
 		if token != "" {
 			tokens = append(tokens, token)
-			offsets = append(offsets, [2]int{pieces.End() - len(token), pieces.End()})
+			offsets = append(offsets, [2]int{start, start + len(token)})
 		}
 	}
 
@@ -47,3 +49,7 @@ func splitText(text string, pieces segmenter) Sequence {
 
 // isUnseen reports whether a character is white space, or one that only controls the layout.
 func isUnseen(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) }
+
+// isSpaceOrDirection reports whether a character is one that the rules leave on the end of a word, as they do French's
+// narrow space. Other unseen characters may be part of the word, or of a flag.
+func isSpaceOrDirection(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Bidi_Control) }

@@ -24,6 +24,7 @@ func TestRawTextIsSplit(t *testing.T) {
 	}{
 		{crf.Words, " Zoë didn't pay 3.50\u00a0€,\te-mail!\r\n", "Zoë|didn't|pay|3.50|€|,|e|-|mail|!"},
 		{crf.Words, "\ufeff東京 タワー \u200b", "東|京|タワー"},
+		{crf.Words, "Oslo\u202f! Lima\u200f,", "Oslo|!|Lima|,"},
 		{crf.Words, " \n", ""},
 		{crf.Characters, "e\u0301t 👩‍🔬🇳🇴", "e\u0301|t|👩‍🔬|🇳🇴"},
 	} {

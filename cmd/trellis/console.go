@@ -71,6 +71,13 @@ func (c *console) warnf(format string, args ...any) {
 	c.logf("warning: "+format+"\n", args...)
 }
 
+// warnOf writes a library's warnings, each with the flag that settles it.
+func (c *console) warnOf(warnings ...error) {
+	for _, warning := range warnings {
+		c.warnf("%v%s", warning, hintFor(warning, c.command))
+	}
+}
+
 // logRead says how an input was read. The results so far come first, so that a terminal shows them in order.
 func (c *console) logRead(description string) {
 	_ = c.out.Flush() // c.out keeps the error.

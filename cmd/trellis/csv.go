@@ -42,7 +42,7 @@ func (f csvFlags) options(c *console) input.Options {
 		DecimalComma: f.DecimalComma,
 		Header:       headers[f.Header],
 		Describe:     func(name, how string) { c.logRead(name + " as " + how) },
-		Warn:         func(warning error) { c.warnf("%v%s", warning, hintFor(warning, c.command)) },
+		Warn:         func(warning error) { c.warnOf(warning) },
 	}
 }
 

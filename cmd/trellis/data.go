@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"io"
 
@@ -37,7 +36,8 @@ func (f dataFlags) options() corpus.Options {
 		Partial:   f.Partial,
 	}
 	if f.LabelColumn != nil {
-		opts.LabelColumn = cmp.Or(int(*f.LabelColumn), corpus.FirstColumn)
+		column := int(*f.LabelColumn)
+		opts.LabelColumn = &column
 	}
 	return opts
 }

@@ -100,9 +100,9 @@ func trainEffects() []effect {
 		},
 		{line: "train first.txt -o out --json", flag: "--label-column 0", check: reads("oslo.conll", corpus.Options{})},
 		{
-			line:  "train table.txt -o out --json --field Kind",
+			line:  "train table.txt -o out --json",
 			flag:  "--format csv",
-			check: reads("table.txt", corpus.Options{Format: corpus.CSV, Field: "Kind"}),
+			check: reads("table.txt", corpus.Options{Format: corpus.CSV}),
 		},
 		{
 			line:   "train lines.txt -o out --json",

@@ -33,8 +33,6 @@ func inFile(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-const relabelHint = "--relabel bio or --relabel bioes converts or repairs the labels"
-
 // hints name the flag that settles each of the libraries' errors.
 var hints = []struct {
 	err  error
@@ -43,7 +41,7 @@ var hints = []struct {
 	{corpus.ErrAmbiguous, "say which with --format crfsuite or --format columns, or give --label-column"},
 	{corpus.ErrLabelColumn, "say where it is with --label-column N, which counts from 0"},
 	{corpus.ErrField, "name it with --field"},
-	{corpus.ErrScheme, relabelHint},
+	{corpus.ErrScheme, "--relabel bio or --relabel bioes converts or repairs the labels"},
 	{corpus.ErrNoTemplate, "give one with --template, or use --format crfsuite if the file lists attributes"},
 	{corpus.ErrNoLabel, "for partly labelled data, write ? and use --partial"},
 	{maxsum.ErrMemoryLimit, "--memory-limit raises it"},

@@ -35,11 +35,12 @@ func (cmd *evalCommand) Run(c *console) error {
 
 	unseen := unseenLabels(scores, model)
 	if len(unseen) > 0 {
-		c.warnf("%d labels that the model never saw count as wrong: [%s]", len(unseen), textio.QuoteAll(unseen))
+		c.warnf("labels that the model never saw count as wrong: [%s]", textio.QuoteAll(unseen))
 	}
-	if cmd.Strict && !scores.MarksSpans {
-		c.warnf("the labels mark no spans, so --strict changes nothing")
+	if (cmd.Strict || cmd.Reading.Relabel != nil) && !scores.MarksSpans {
+		c.warnf("the labels mark no spans, so --strict and --relabel change nothing")
 	}
+	warnOfStrayLabels(c, model)
 	if scores.Tokens < items {
 		c.warnf("%d of %d items have no label, and are not scored", items-scores.Tokens, items)
 	}
@@ -64,6 +65,7 @@ func (cmd *evalCommand) score(c *console, model *crf.Model) (scores crf.Scores, 
 	opts := cmd.Reading.options()
 	opts.Model = model
 	err = c.stream(cmd.Data, opts, func(reader *corpus.Reader, _ bool) error {
+		c.warnOf(reader.Warnings()...)
 		return c.eachSequence(reader, func(seq crf.Sequence) error {
 			truth := make([]string, len(seq.Items))
 			for t := range seq.Items {

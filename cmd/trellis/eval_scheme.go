@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/crf/corpus"
@@ -18,10 +20,12 @@ type schemeBreak struct {
 
 func newSchemeBreaks() schemeBreaks { return schemeBreaks{chain.BIO: {}, chain.BIOES: {}} }
 
+func rulesOf(scheme chain.Scheme) spans.Rules { return spans.Rules{MarksEnds: scheme == chain.BIOES} }
+
 // add checks the true labels of the sequence that the reader has read last.
 func (b schemeBreaks) add(reader *corpus.Reader, truth []string) {
 	for scheme, found := range b {
-		t, err := spans.Rules{MarksEnds: scheme == chain.BIOES}.Check(truth)
+		t, err := rulesOf(scheme).Check(truth)
 		if err == nil {
 			continue
 		}
@@ -35,7 +39,8 @@ func (b schemeBreaks) add(reader *corpus.Reader, truth []string) {
 // warn reports the sequences that break a scheme, if there are any.
 func (b schemeBreaks) warn(c *console, scheme chain.Scheme) {
 	if found := b[scheme]; found != nil && found.first != nil {
-		c.warnf("%v (sequences that break it: %d); %s", found.first, found.sequences, relabelHint)
+		c.warnf("%v (sequences that break it: %d); --relabel %s converts or repairs the labels",
+			found.first, found.sequences, strings.ToLower(rulesOf(scheme).String()))
 	}
 }
 

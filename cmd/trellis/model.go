@@ -5,6 +5,8 @@ import (
 
 	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
+	"github.com/trellis/trellis/internal/spans"
+	"github.com/trellis/trellis/internal/textio"
 )
 
 var schemes = map[string]chain.Scheme{
@@ -55,4 +57,11 @@ func (f modelFlags) load(c *console) (*crf.Model, error) {
 func readCRF(r io.Reader, name string) (*crf.Model, error) {
 	model, err := crf.Read(r)
 	return model, inFile(name, err)
+}
+
+// warnOfStrayLabels lists the labels that count as O beside a model's scheme of spans, since one may be a typing error.
+func warnOfStrayLabels(c *console, model *crf.Model) {
+	if strays := spans.Strays(model.Labels()); len(strays) > 0 && spans.AreMarks(model.Labels()) {
+		c.warnf("these labels mark no span, so beside the others they count as O: %s", textio.QuoteAll(strays))
+	}
 }

@@ -47,6 +47,10 @@ func (cmd *tagCommand) Run(c *console) error {
 		return err
 	}
 
+	if cmd.Spans {
+		warnOfStrayLabels(c, model)
+	}
+
 	opts := cmd.Reading.options()
 	opts.Model = model
 	opts.Characters = cmd.Characters

@@ -13,7 +13,6 @@ import (
 	"github.com/trellis/trellis/crf"
 	"github.com/trellis/trellis/crf/corpus"
 	"github.com/trellis/trellis/internal/spans"
-	"github.com/trellis/trellis/internal/textio"
 )
 
 // trainCommand is trellis train, which trains a CRF, cross-validates one, or does both.
@@ -122,6 +121,7 @@ func (cmd *trainCommand) readDataset(
 		if err != nil {
 			return nil, err
 		}
+		c.warnOf(reader.Warnings()...)
 		detected = reader.Options()
 		data, err := reader.Dataset()
 		if err != nil {
@@ -140,7 +140,12 @@ func (cmd *trainCommand) readDataset(
 
 // trainAndReport does the work that the flags ask for. After Ctrl-C it still draws and prints what it has.
 func (cmd *trainCommand) trainAndReport(c *console, data *crf.Dataset, opts crf.Options) error {
-	log := &iterationLog{console: c, quiet: cmd.Quiet, hasDevelopment: opts.Development != nil, metric: opts.Metric}
+	log := &iterationLog{
+		console:        c,
+		quiet:          cmd.Quiet,
+		hasDevelopment: opts.Development != nil,
+		metric:         opts.DevelopmentMetric,
+	}
 	opts.Progress = log.add
 
 	var report trainReport
@@ -195,11 +200,14 @@ func (cmd *trainCommand) trainAndSave(c *console, data *crf.Dataset, opts crf.Op
 	if cmd.Stopping.Dev != "" {
 		report.DevAccuracy = &result.Accuracy
 	}
-	if opts.Metric == crf.SpanF1 {
+	if opts.DevelopmentMetric == crf.SpanF1 {
 		report.DevF1 = &result.F1
 	}
 	warnOfForgetting(c, data, opts, result)
-	warnOfUnmarkedLabels(c, model)
+	warnOfStrayLabels(c, model)
+	if cmd.Reading.Relabel != nil && !spans.AreMarks(model.Labels()) {
+		c.warnf("the labels mark no spans, so --relabel changes nothing")
+	}
 	if !cmd.JSON {
 		report.printModel(c)
 	}
@@ -219,13 +227,5 @@ func warnOfForgetting(c *console, data *crf.Dataset, opts crf.Options, result cr
 	if data.Len() < fewSequences || 2*result.Candidates < opts.Init.Len() {
 		c.warnf("the data is small beside the model of --init, which may have forgotten much to fit it; " +
 			"--anchor keeps the old weights, and so does training on the old data too")
-	}
-}
-
-// warnOfUnmarkedLabels lists the labels that a model's scheme takes for O, since one may be a typing error.
-func warnOfUnmarkedLabels(c *console, model *crf.Model) {
-	unmarked := spans.Unmarked(model.Labels())
-	if model.Settings().Scheme != chain.NoScheme && len(unmarked) > 0 {
-		c.warnf("these labels mark no span, so the scheme takes them for O: %s", textio.QuoteAll(unmarked))
 	}
 }

@@ -129,7 +129,7 @@ func (cmd *trainCommand) options(c *console) (crf.Options, error) {
 		opts.Scheme = schemes[*cmd.Training.Scheme]
 	}
 	if cmd.Stopping.DevMetric != nil {
-		opts.Metric = metrics[*cmd.Stopping.DevMetric]
+		opts.DevelopmentMetric = metrics[*cmd.Stopping.DevMetric]
 	}
 	return opts, nil
 }

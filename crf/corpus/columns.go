@@ -16,8 +16,9 @@ import (
 //	The DT B-NP
 //	cat NN I-NP
 type columnSyntax struct {
-	opts   *Options
-	layout layout
+	opts    *Options
+	layout  layout
+	warning error
 }
 
 func newColumnSyntax(opts *Options, s *sample) (syntax, error) {
@@ -25,23 +26,28 @@ func newColumnSyntax(opts *Options, s *sample) (syntax, error) {
 	if len(rows) == 0 {
 		return &columnSyntax{opts: opts, layout: layout{tabs: true, label: noColumn}}, nil
 	}
-	l, err := findLayout(rows, opts)
-	if err != nil {
+	f := &layoutFinder{opts: opts, rows: rows}
+	if err := f.find(); err != nil {
 		return nil, s.errorAt(rows[0], err)
 	}
-	return &columnSyntax{opts: opts, layout: l}, nil
+
+	c := &columnSyntax{opts: opts, layout: f.layout}
+	if f.warning != nil {
+		c.warning = s.errorAt(rows[0], f.warning)
+	}
+	return c, nil
 }
 
-func (s *columnSyntax) classify(l line, inSequence bool) (role, string) {
+func (s *columnSyntax) roleOf(l line, inSequence bool) role {
 	switch {
 	case isBlank(l.text):
-		return roleBlank, ""
+		return roleBlank
 	case isDocumentStart(l.text):
-		return roleDocumentStart, ""
+		return roleDocumentStart
 	case !inSequence && s.isComment(textio.Trim(l.text)):
-		return roleComment, ""
+		return roleComment
 	default:
-		return roleItem, ""
+		return roleItem
 	}
 }
 
@@ -52,8 +58,9 @@ func isDocumentStart(text string) bool {
 }
 
 var (
-	// certainComment matches CoNLL-U's comments, "# key = value" and "# newdoc".
-	certainComment = regexp.MustCompile(`^# (?:[\pL_][^=\t]* =(?: |$)|newdoc$|newpar$)`)
+	// certainComment matches CoNLL-U's comments, "# key = value" and "# newdoc"; MultiCoNER's "# id 7"; and the
+	// probability that CRF++ and Wapiti write above a sequence, as in "# 0.478113".
+	certainComment = regexp.MustCompile(`^# (?:[\pL_][^=\t]* =(?: |$)|new(?:doc|par)$|id \S|(?:\d+ )?[01]\.\d+$)`)
 	// keyAndValue matches "# key=value" too, which may also be the token # with a label such as Case=Nom.
 	keyAndValue = regexp.MustCompile(`^#+(?: +[\pL_][^=]*|[\pL_][^=\t]*)=`)
 	// hashAlone matches a line whose first column is #.
@@ -65,7 +72,7 @@ func readsAsComment(text string) bool {
 	text = textio.Trim(text)
 	const fewestWords = 4
 	isProse := !strings.Contains(text, "\t") && hashAlone.MatchString(text) && len(splitSpaces(text, 0)) >= fewestWords
-	return isProse || certainComment.MatchString(text) || keyAndValue.MatchString(text)
+	return isProse || certainComment.MatchString(text) || hashAlone.MatchString(text) && keyAndValue.MatchString(text)
 }
 
 // isComment reports whether a line that comes before the first token of its sequence is a comment. # can be a
@@ -98,12 +105,17 @@ func (s *columnSyntax) parse(text string, seq *crf.Sequence) error {
 	switch {
 	case l.label == noColumn:
 	case l.isRagged:
-		label = fields[len(fields)-1]
+		if len(fields) > l.leastWidth {
+			label = textio.Trim(fields[len(fields)-1])
+		}
 	default:
 		label = textio.Trim(fields[l.label])
 		fields = slices.Clip(slices.Delete(fields, l.label, l.label+1))
 	}
 	if l.hasCounter {
+		if _, isNumber := parseIndex(fields[0]); !isNumber {
+			return fmt.Errorf("the first rows number their tokens, and %s is no number", textio.Quote(fields[0]))
+		}
 		fields = fields[1:]
 	}
 	return addItem(seq, crf.Item{Columns: fields}, label, s.opts)
@@ -143,13 +155,16 @@ func (s *columnSyntax) withoutPadding(text string) string {
 		return strings.TrimRight(text, " \t")
 	}
 	for range 1 + strings.Count(text, "\t") - s.layout.width {
-		text = text[:strings.LastIndexByte(text, '\t')]
+		if at := strings.LastIndexByte(text, '\t'); isBlank(text[at:]) {
+			text = text[:at]
+		}
 	}
 	return text
 }
 
 func (s *columnSyntax) describe() description {
 	d := description{format: "columns", details: []string{"split at spaces", "no labels"}, comment: "comment"}
+	d.warning = s.warning
 	if s.layout.tabs {
 		d.details[0] = "split at tabs"
 	}

@@ -117,17 +117,17 @@ func (c *conlluSyntax) itemColumns(fields []string) []string {
 	return columns
 }
 
-func (c *conlluSyntax) classify(l line, _ bool) (role, string) {
+func (c *conlluSyntax) roleOf(l line, _ bool) role {
 	text := textio.Trim(l.text)
 	switch {
 	case text == "":
-		return roleBlank, ""
+		return roleBlank
 	case text[0] == '#' && (c.id == 0 || !strings.Contains(text, "\t")): // Without an ID before it, # may be a word.
-		return roleComment, ""
+		return roleComment
 	case c.id != noColumn && isRangeOrEmptyNode(fieldOf(l.text, c.id)):
-		return roleNote, ""
+		return roleNote
 	default:
-		return roleItem, ""
+		return roleItem
 	}
 }
 

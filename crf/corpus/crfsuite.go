@@ -33,14 +33,14 @@ func newCRFsuiteSyntax(opts *Options, s *sample) (syntax, error) {
 	return &crfsuiteSyntax{opts: opts, labels: opts.Model.Labels(), lacksTabs: lacksTabs}, nil
 }
 
-func (s *crfsuiteSyntax) classify(l line, _ bool) (role, string) {
+func (s *crfsuiteSyntax) roleOf(l line, _ bool) role {
 	switch text := textio.Trim(l.text); {
 	case text == "":
-		return roleBlank, ""
+		return roleBlank
 	case strings.HasPrefix(text, weightPrefix):
-		return roleNote, ""
+		return roleNote
 	default:
-		return roleItem, ""
+		return roleItem
 	}
 }
 

@@ -25,34 +25,23 @@ type csvSyntax struct {
 	header    row
 	names     []string
 
-	// These are indices into names. The first two may be noColumn.
-	sentence, label int
-	columns         []int // The item's columns, of which the word is the first.
+	// These are indices into names. The first three may be noColumn.
+	document, sentence, label int
+	columns                   []int // The item's columns, of which the word is the first.
 }
 
 // mostTitleRows is how many rows may stand above the header.
 const mostTitleRows = 5
 
-var errNoWords = errors.New(`the header has no column of words, such as "word" or "token"`)
-
 func newCSVSyntax(opts *Options, s *sample) (syntax, error) {
-	c := &csvSyntax{opts: opts, delimiter: ',', sentence: noColumn, label: noColumn}
+	c := &csvSyntax{opts: opts, delimiter: ',', document: noColumn, sentence: noColumn, label: noColumn}
 	if len(s.first(1)) == 0 {
 		return c, nil
 	}
 	c.header = findHeader(s, opts.Delimiter)
 	c.names, c.delimiter = splitHeader(c.header.text, opts.Delimiter)
 
-	if firstUsual(c.names, wordNames) == noColumn {
-		return nil, s.errorAt(c.header, errNoWords)
-	}
-
-	var err error
-	c.label, err = findLabel(c.names, opts)
-	if err == nil {
-		err = c.findColumns(s)
-	}
-	if err != nil {
+	if err := c.findColumns(s); err != nil {
 		return nil, s.errorAt(c.header, err)
 	}
 	return c, nil
@@ -68,16 +57,11 @@ func findHeader(s *sample, delimiter rune) row {
 	return s.first(1)[0]
 }
 
-// hasTitledHeader reports whether a header comes among the first rows.
-func hasTitledHeader(s *sample, delimiter rune) bool {
-	return isCSVHeader(findHeader(s, delimiter).text, delimiter)
-}
-
 // isCSVHeader reports whether a row names a column of words, and one of sentences or of labels.
 func isCSVHeader(text string, delimiter rune) bool {
 	names, _ := splitHeader(text, delimiter)
 	has := func(usual ...[]*regexp.Regexp) bool { return firstUsual(names, slices.Concat(usual...)) != noColumn }
-	return has(wordNames) && has(sentenceNames, labelNames)
+	return has(wordNames) && has(sentenceNames, documentNames, labelNames, partOfSpeechNames)
 }
 
 // splitHeader splits a header at the given delimiter, or if that is 0 at the one that gives the most names.
@@ -93,27 +77,38 @@ func splitHeader(text string, given rune) (names []string, delimiter rune) {
 	return names, delimiter
 }
 
-// findColumns finds the column of sentences and those of the items, once that of the label is known.
+// findColumns finds which column is which.
 func (c *csvSyntax) findColumns(s *sample) error {
 	word := firstUsual(c.names, wordNames)
-	if word == c.label {
-		return errors.New("the column of words cannot be the label")
+	if word == noColumn {
+		return errors.New(`the header has no column of words, such as "word" or "token"`)
 	}
-
+	c.document = firstUsual(c.names, documentNames)
 	c.sentence = firstUsual(c.names, sentenceNames)
-	for k := word - 1; k >= 0 && c.sentence == noColumn; k-- {
-		if k != c.label && c.groupsRows(k, s) {
-			c.sentence = k
-		}
-	}
 
-	c.columns = []int{word}
+	var others []int
 	for k, name := range c.names {
 		isIndex := name == "" || name == "Unnamed: 0" // pandas and R write the numbers of the rows so.
-		if k != word && k != c.label && k != c.sentence && !isIndex {
-			c.columns = append(c.columns, k)
+		if k != word && k != c.document && k != c.sentence && !isIndex {
+			others = append(others, k)
 		}
 	}
+
+	var err error
+	c.label, err = findLabel(c.names, others, c.opts)
+	if err != nil {
+		return err
+	}
+	if c.label == word {
+		return errors.New("the column of words cannot be the label")
+	}
+	others = slices.DeleteFunc(others, func(k int) bool { return k == c.label })
+
+	isUnplaced := c.sentence == noColumn && c.document == noColumn
+	if isUnplaced && len(others) > 0 && others[0] < word && c.groupsRows(others[0], s) {
+		c.sentence, others = others[0], others[1:]
+	}
+	c.columns = append([]int{word}, others...)
 	return checkNamedColumns(len(c.columns), c.opts)
 }
 
@@ -124,11 +119,19 @@ func (c *csvSyntax) groupsRows(column int, s *sample) bool {
 	var cells []string
 	for _, r := range s.first(mostRows) {
 		if row, err := c.split(r.text); err == nil && r.number > c.header.number {
-			cells = append(cells, row[column])
+			cells = append(cells, nameIn(row, column))
 		}
 	}
 	runs := slices.Compact(slices.DeleteFunc(slices.Clone(cells), isBlank))
 	return len(runs) > 0 && 2*len(runs) <= len(cells) && len(distinct(runs)) == len(runs)
+}
+
+// nameIn returns the name of a sentence or a document in one of a row's cells, or "". NA is how R leaves a cell empty.
+func nameIn(cells []string, column int) string {
+	if column == noColumn || cells[column] == "NA" {
+		return ""
+	}
+	return textio.Trim(cells[column])
 }
 
 // splitCSV returns the trimmed cells of a row.
@@ -196,32 +199,39 @@ func (c *csvSyntax) completeRow(text string, next func() (string, int, bool)) st
 	return text
 }
 
-func (c *csvSyntax) classify(l line, _ bool) (role, string) {
+func (c *csvSyntax) roleOf(l line, _ bool) role {
 	isEmpty := strings.Trim(l.text, " \t"+string(c.delimiter)) == ""
 	switch {
 	case isEmpty && c.sentence == noColumn:
-		return roleBlank, ""
+		return roleBlank
 	case isEmpty:
-		return roleSpacing, ""
+		return roleSpacing
 	case l.number < c.header.number:
-		return roleComment, ""
+		return roleComment
 	case l.text == c.header.text: // It comes again where two files were joined.
-		return roleHeader, ""
-	case c.sentence == noColumn:
-		return roleItem, ""
+		return roleHeader
+	default:
+		return roleItem
 	}
+}
 
-	cells, err := c.split(l.text)
+// placeOf returns the place of an item's row, or nil if it has none.
+func (c *csvSyntax) placeOf(text string) *place {
+	cells, err := c.split(text)
 	if err != nil {
-		return roleItem, "" // The error comes again when the row is parsed.
+		return nil // The error comes again when the row is parsed.
 	}
-	return roleItem, textio.Trim(cells[c.sentence])
+	return &place{document: nameIn(cells, c.document), sentence: nameIn(cells, c.sentence)}
 }
 
 func (c *csvSyntax) parse(text string, seq *crf.Sequence) error {
 	cells, err := c.split(text)
 	if err != nil {
 		return err
+	}
+
+	if word := cells[c.columns[0]]; strings.HasPrefix(word, "['") && strings.HasSuffix(word, "']") {
+		return fmt.Errorf("%s is a list, not one token; save such data as JSON lines", textio.Quote(word))
 	}
 
 	item := crf.Item{Columns: make([]string, len(c.columns))}
@@ -261,6 +271,9 @@ func (c *csvSyntax) describe() description {
 	sentences := "sentences between empty rows"
 	if c.sentence != noColumn {
 		sentences = "the sentence in " + textio.Quote(c.names[c.sentence])
+	}
+	if c.document != noColumn {
+		sentences += " within " + textio.Quote(c.names[c.document])
 	}
 	var label string
 	if c.label != noColumn {

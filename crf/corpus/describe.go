@@ -14,6 +14,7 @@ type description struct {
 	skipped []string // What is in every row, and is not read.
 	// These name what a line of roleComment and of roleNote is, if such lines are skipped.
 	comment, note string
+	warning       error
 }
 
 // counts are of what a reader has scanned.
@@ -43,6 +44,14 @@ func (r *Reader) Description() string {
 		text += "; skipped " + strings.Join(skipped, ", ")
 	}
 	return text
+}
+
+// Warnings returns the doubts about how the file is read, if there are any. Each is a [*FileError].
+func (r *Reader) Warnings() []error {
+	if warning := r.syntax.describe().warning; warning != nil {
+		return []error{warning}
+	}
+	return nil
 }
 
 // describeLabel says where the label is, given its name, which is empty if the file has no labels.

@@ -27,11 +27,15 @@ var formatsByExtension = map[string]Format{
 func detectFormat(s *sample, opts *Options) (Format, error) {
 	extension := path.Ext(strings.TrimSuffix(strings.ToLower(s.lines.Name), ".gz"))
 	format := formatsByExtension[extension]
+	namedAsColumns := extension == ".conll" || extension == ".cols"
+	if extension == ".conllu" && isFarFromCoNLLU(s) {
+		format = Columns
+	}
 	if format == Detect {
 		format = formatByFirstRow(s, extension, opts)
 	}
 	if format == Detect {
-		format = formatByLabels(s.tokens(), extension == ".conll" || extension == ".cols", opts)
+		format = formatByLabels(s.tokens(), namedAsColumns, opts)
 	}
 
 	if err := s.lines.Err(); err != nil {
@@ -61,15 +65,42 @@ func formatByFirstRow(s *sample, extension string, opts *Options) Format {
 		return JSONLines
 	case plusHeader.MatchString(first):
 		return CoNLLU
-	case opts.Delimiter == ',' || opts.Delimiter == ';', isCSVHeader(first, opts.Delimiter):
+	case opts.Delimiter == ',' || opts.Delimiter == ';', first == "sep=," || first == "sep=;":
 		return CSV
-	case extension == ".csv" && (hasCSVDelimiter || hasTitledHeader(s, opts.Delimiter)):
+	case extension == ".csv" && hasCSVDelimiter:
+		return CSV
+	case startsWithHeader(s, extension == ".csv", opts):
 		return CSV
 	case looksLikeCoNLLU(s.tokens()):
 		return CoNLLU
 	default:
 		return Detect
 	}
+}
+
+// startsWithHeader reports whether a file starts with a header of CSV, or has one below a title if it may.
+//
+// A table with tabs can be read as columns too, which have other numbers. So it stays columns for a template that reads
+// more than the word, unless that is a model's that was trained on named columns.
+func startsWithHeader(s *sample, mayHaveTitle bool, opts *Options) bool {
+	header := s.first(1)[0]
+	if mayHaveTitle {
+		header = findHeader(s, opts.Delimiter)
+	}
+	_, delimiter := splitHeader(header.text, opts.Delimiter)
+	keepsColumns := delimiter == '\t' && !readsOnlyWord(opts.Template) && opts.earlier().Field == ""
+	return isCSVHeader(header.text, opts.Delimiter) && !keepsColumns
+}
+
+// isFarFromCoNLLU reports whether a file that is named as CoNLL-U has at most half of its columns, as those of
+// WikiNEuRal do. One that lacks only a field or two is more likely damaged.
+func isFarFromCoNLLU(s *sample) bool {
+	if rows := s.first(1); len(rows) == 0 || plusHeader.MatchString(rows[0].text) {
+		return false
+	}
+	rows := s.tokens()
+	isWide := func(fields []string) bool { return 2*len(fields) > len(standardFields) }
+	return len(rows) > 0 && !slices.ContainsFunc(splitRows(rows, splitSpaces), isWide)
 }
 
 // looksLikeCoNLLU reports whether the first of some rows could start a sentence of CoNLL-U. It must have ten fields.
@@ -98,7 +129,7 @@ func formatByLabels(rows []row, namedAsColumns bool, opts *Options) Format {
 	hasTabs := slices.ContainsFunc(fields, func(row []string) bool { return len(row) > 1 })
 	hasTemplate := opts.Template != nil
 	switch {
-	case opts.LabelColumn != 0 || opts.Delimiter == ' ':
+	case opts.LabelColumn != nil || opts.Delimiter == ' ':
 		return Columns
 	case len(rows) == 0 && !hasTemplate:
 		return CRFsuite // Either would do for an empty file.

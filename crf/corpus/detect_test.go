@@ -24,7 +24,7 @@ func TestFormatsAreRecognisedOnlyWhereCertain(t *testing.T) {
 	const inDoubt = corpus.Detect
 	withTemplate := corpus.Options{Template: crf.DefaultTemplate()}
 	modelOfWords := corpus.Options{Model: trainModel(t, 1).WithTemplate(parseTemplate(t, wordTemplate))}
-	labelFirst := corpus.Options{LabelColumn: corpus.FirstColumn}
+	labelFirst := corpus.Options{LabelColumn: column(0)}
 	modelOfAttributes := corpus.Options{Model: trainModel(t, 0)}
 
 	for _, c := range []struct {
@@ -47,6 +47,9 @@ func TestFormatsAreRecognisedOnlyWhereCertain(t *testing.T) {
 		{text: "token\tlabel\na\tO\n", want: corpus.CSV},
 		{extension: ".conll", text: "word\tNOUN\n", want: corpus.Columns},
 		{extension: ".csv", text: manyRows("word%d\tL%d"), want: corpus.Columns},
+		{extension: ".conllu", text: "0\ta\tO\n", want: corpus.Columns},
+		{text: "sep=;\nword;tag\n", want: corpus.CSV},
+		{text: "id\tword\ttag\n", opts: corpus.Options{Template: parseTemplate(t, "U%x[0,1]")}, want: corpus.Columns},
 		{text: "# global.columns = FORM UPOS\n", want: corpus.CoNLLU},
 		{text: "1\ta=1\ta=2\ta=3\ta=4\ta=5\ta=6\ta=7\ta=8\ta=9\n", want: corpus.CRFsuite},
 		{text: "X\tw=a\n", opts: modelOfWords, want: corpus.CRFsuite},

@@ -8,9 +8,11 @@
 //
 //   - options.go has the formats, the options and the errors.
 //   - reader.go turns lines into sequences, write.go writes them back, and describe.go says how they were read.
+//   - schemes.go rewrites and checks the labels of spans.
 //   - scan.go finds the lines of one sequence, and part.go cuts a file into parts for several goroutines.
 //   - sample.go reads the first rows ahead, and detect.go tells the format from them.
 //   - columns.go, crfsuite.go, conllu.go, csv.go, jsonlines.go and text.go each hold the syntax of one format.
-//   - layout.go works out which of a file's columns is which, and names.go does so where they have names.
+//   - layout.go works out which of a file's columns is which, with separator.go, counter.go and labels.go.
+//   - names.go does so where the columns have names.
 //   - backlog.go holds lines that were read ahead, and limits.go refuses a sequence that is too long.
 package corpus

@@ -31,7 +31,7 @@ func FuzzReader(f *testing.F) {
 		format := min(corpus.Text, corpus.Format(choice&formatBits))
 		opts := corpus.Options{Format: format, Partial: choice&partialBit != 0}
 		if choice&firstColumnBit != 0 {
-			opts.LabelColumn = corpus.FirstColumn
+			opts.LabelColumn = column(0)
 		}
 		if choice&modelBit != 0 {
 			opts.Model = model

@@ -53,13 +53,18 @@ func (j *jsonSyntax) findKeys(text string) error {
 	}
 	j.tokenKey = lists[tokens]
 
-	lists = slices.Delete(lists, tokens, tokens+1)
-	if len(lists) == 0 && !j.opts.tagging() {
-		return fmt.Errorf("%w: the object has no list but %s", ErrNoLabel, textio.Quote(j.tokenKey))
+	var others []int
+	for k := range lists {
+		if k != tokens {
+			others = append(others, k)
+		}
 	}
-	label, err := findLabel(lists, j.opts)
+	label, err := findLabel(lists, others, j.opts)
 	if err != nil {
 		return err
+	}
+	if label == tokens {
+		return errors.New("the list of tokens cannot be the labels")
 	}
 	if label != noColumn {
 		j.labelKey = lists[label]
@@ -105,11 +110,11 @@ func (o object) texts(key string) ([]string, error) {
 	return texts, nil
 }
 
-func (j *jsonSyntax) classify(l line, _ bool) (role, string) {
+func (j *jsonSyntax) roleOf(l line, _ bool) role {
 	if isBlank(l.text) {
-		return roleBlank, ""
+		return roleBlank
 	}
-	return roleSequence, ""
+	return roleSequence
 }
 
 func (j *jsonSyntax) parse(text string, seq *crf.Sequence) error {
@@ -123,7 +128,8 @@ func (j *jsonSyntax) parse(text string, seq *crf.Sequence) error {
 	}
 
 	labels := make([]string, len(tokens))
-	if !j.opts.tagging() || j.labelKey != "" && o[j.labelKey] != nil {
+	isUnlabelled := j.labelKey == "" || slices.Contains([]string{"", "null", "[]"}, string(o[j.labelKey]))
+	if !isUnlabelled || !j.opts.tagging() {
 		labels, err = o.texts(j.labelKey)
 		if err != nil {
 			return err
@@ -134,6 +140,7 @@ func (j *jsonSyntax) parse(text string, seq *crf.Sequence) error {
 	}
 
 	for t, item := range crf.Tokens(tokens...).Items {
+		item.Columns[0] = trimField(tokens[t])
 		if err := addItem(seq, item, textio.Trim(labels[t]), j.opts); err != nil {
 			return &crf.ItemError{Item: t, Err: err}
 		}

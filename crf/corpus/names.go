@@ -14,9 +14,14 @@ import (
 // earlier expression goes before a later.
 var (
 	wordNames     = expressions(`(word|token|form)s?`, `(text|char|character)s?`)
-	labelNames    = expressions(`(ner|bio|iob|entity)?(tag|label)s?|ner|bio|iob|entity`, `u?pos(tags?)?`)
-	sentenceNames = expressions(`(sentence|sent|sequence|seq)(id|idx|index|no|nr|num|number)?|sid`)
+	labelNames    = expressions(`(ner|bio|iob|entity)?(tag|label)s?|ner|bio|iob|entity`)
+	sentenceNames = expressions(`(sentence|sent|sequence|seq)` + numbering + `?|sid`)
+	documentNames = expressions(`(document|doc)` + numbering + `?`)
+	// partOfSpeechNames only help to know a header. Such a column is as often a feature as it is the label.
+	partOfSpeechNames = expressions(`u?pos(tags?)?`)
 )
+
+const numbering = `(id|idx|index|no|nr|num|number)`
 
 // expressions returns expressions that must each match a whole name.
 func expressions(texts ...string) []*regexp.Regexp {
@@ -82,24 +87,30 @@ func findGivenLabel(names []string, opts *Options) (int, error) {
 	return at, nil
 }
 
-// findLabel returns the index of the name that holds the label, and makes that name the options' Field.
-// Only data to tag may have none, which is noColumn.
-func findLabel(names []string, opts *Options) (int, error) {
+// findLabel returns the index of the name that holds the label, and makes that name the options' Field. Failing a
+// usual name, in training data it is the only one of the candidates. Data to tag may have none, which is noColumn.
+func findLabel(names []string, candidates []int, opts *Options) (int, error) {
 	at, err := findGivenLabel(names, opts)
 	if err != nil {
 		return 0, err
 	}
 	if at == noColumn {
-		usual := findUsual(names, labelNames)
-		if len(usual) > 1 || len(usual) == 0 && !opts.tagging() {
+		found := findUsual(names, labelNames)
+		if found == nil && !opts.tagging() {
+			found = candidates
+		}
+		switch {
+		case len(found) == 0 && opts.tagging():
+			return noColumn, nil
+		case len(found) == 0:
+			return 0, fmt.Errorf("%w: the file has only %s", ErrNoLabel, textio.QuoteAll(names))
+		case len(found) > 1:
 			return 0, fmt.Errorf("%w: the file has %s", ErrField, textio.QuoteAll(names))
 		}
-		at = firstUsual(names, labelNames)
+		at = found[0]
 	}
 
-	if at != noColumn {
-		opts.Field = names[at]
-	}
+	opts.Field = names[at]
 	return at, nil
 }
 

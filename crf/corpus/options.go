@@ -34,9 +34,6 @@ const (
 	Text
 )
 
-// FirstColumn asks for column 0 in [Options.LabelColumn], whose zero value asks for the default.
-const FirstColumn = -1
-
 // Options adjust a [Reader]. The zero value reads training data.
 type Options struct {
 	// Format is the format of the file.
@@ -55,9 +52,9 @@ type Options struct {
 	// Field names what holds the label. In CoNLL-U that is upos (the default), xpos, feats, deprel, lemma, misc, or a
 	// field that CoNLL-U Plus adds. In CSV it is a column and in JSON lines a key, by default one with a usual name.
 	Field string
-	// LabelColumn is the column of the file that holds the label, counting from 0; see also [FirstColumn]. In
-	// [Columns] the default is the last. An item's own columns, which a template reads, are numbered without it.
-	LabelColumn int
+	// LabelColumn, if not nil, is the column of the file that holds the label, counting from 0. In [Columns] the
+	// default is the last. An item's own columns, which a template reads, are numbered without it.
+	LabelColumn *int
 	// Delimiter is what separates the columns: a tab, a space for any run of spaces and tabs, or in CSV a comma or
 	// a semicolon. By default it is found from the file.
 	Delimiter rune
@@ -67,7 +64,8 @@ type Options struct {
 	// Partial reads the label ? as unknown, and A|B as either A or B.
 	Partial bool
 	// Relabel rewrites the labels in a scheme, with the spans that conlleval sees in them. That converts them from
-	// another scheme, such as IOB1 or BILOU, and repairs a span that starts with I-PER.
+	// another scheme, such as IOB1 or BILOU, and repairs a span that starts with I-PER. With a model, each label is
+	// then spelt as the model spells it.
 	Relabel chain.Scheme
 	// Scheme makes a label that breaks it an error, which wraps [ErrScheme]. It is checked after Relabel.
 	Scheme chain.Scheme
@@ -77,8 +75,8 @@ type Options struct {
 func (o *Options) check() error {
 	isScheme := func(s chain.Scheme) bool { return s == chain.NoScheme || s == chain.BIO || s == chain.BIOES }
 	switch {
-	case o.LabelColumn < FirstColumn:
-		return fmt.Errorf("%w column of the label %d", crf.ErrInvalid, o.LabelColumn)
+	case o.LabelColumn != nil && *o.LabelColumn < 0:
+		return fmt.Errorf("%w column of the label %d", crf.ErrInvalid, *o.LabelColumn)
 	case o.Delimiter != 0 && !strings.ContainsRune(",;\t ", o.Delimiter):
 		return fmt.Errorf("%w delimiter %q: it is none of comma, semicolon, tab and space", crf.ErrInvalid, o.Delimiter)
 	case !isScheme(o.Scheme) || !isScheme(o.Relabel):
@@ -106,7 +104,7 @@ func (o *Options) checkAgainstFormat(name string) error {
 	switch {
 	case o.Delimiter != 0 && !strings.ContainsRune(delimitersOf[o.Format], o.Delimiter):
 		return textio.Errorf(name, 0, "%w delimiter %q: this format has none such", crf.ErrInvalid, o.Delimiter)
-	case o.LabelColumn != 0 && !o.Format.mayHaveLabelIn(o.labelColumn()):
+	case o.LabelColumn != nil && !o.Format.mayHaveLabelIn(o.labelColumn()):
 		return textio.Errorf(name, 0, "%w column of the label: this format has no choice of one", crf.ErrInvalid)
 	case o.Characters && o.Format != Text:
 		return textio.Errorf(name, 0, "%w options: only raw text is split into characters", crf.ErrInvalid)
@@ -125,22 +123,21 @@ func (o *Options) checkAgainstFormat(name string) error {
 // tagging reports whether the data is to be tagged by a model, as opposed to trained on.
 func (o *Options) tagging() bool { return o.Model != nil }
 
-// earlier returns the settings of the model that will tag the data, or that training will continue from.
-func (o *Options) earlier() crf.Settings {
+// earlierModel returns the model that will tag the data, or that training will continue from, or nil.
+func (o *Options) earlierModel() *crf.Model {
 	model, _ := o.Match.(*crf.Model)
-	return model.Settings()
+	return model
 }
+
+// earlier returns the settings of that model.
+func (o *Options) earlier() crf.Settings { return o.earlierModel().Settings() }
 
 // labelColumn returns the column that LabelColumn asks for, or noColumn.
 func (o *Options) labelColumn() int {
-	switch o.LabelColumn {
-	case 0:
+	if o.LabelColumn == nil {
 		return noColumn
-	case FirstColumn:
-		return 0
-	default:
-		return o.LabelColumn
 	}
+	return *o.LabelColumn
 }
 
 // noColumn stands for a column that a file lacks.
@@ -153,9 +150,9 @@ var (
 	ErrNoTemplate = errors.New("the model has no template to turn columns into attributes")
 	// ErrNoLabel is wrapped by the error for training data that lacks a label.
 	ErrNoLabel = errors.New("the label is missing")
-	// ErrLabelColumn is wrapped by the error for columns that seem to have the label first. [Options.LabelColumn]
-	// settles that.
-	ErrLabelColumn = errors.New("the label seems not to be in the last column")
+	// ErrLabelColumn is wrapped by the error for columns that seem to have the label first, and by the warning
+	// for those that may have it in the middle. [Options.LabelColumn] settles that.
+	ErrLabelColumn = errors.New("the label's column is not certain")
 	// ErrField is wrapped by the error for a file that needs [Options.Field].
 	ErrField = errors.New("it is not certain which field has the labels")
 	// ErrScheme is wrapped by the error for a label that breaks [Options.Scheme].

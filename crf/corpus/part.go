@@ -54,5 +54,6 @@ func (r *Reader) NextPart() (*Reader, error) {
 		return nil, err
 	}
 	r.partLines = min(len(lines), longLines)
-	return &Reader{opts: r.opts, syntax: r.syntax, name: r.name, part: part{lines: lines, fault: r.fatal}}, nil
+	cut := part{lines: lines, fault: r.fatal}
+	return &Reader{opts: r.opts, syntax: r.syntax, name: r.name, spellings: r.spellings, part: cut}, nil
 }

@@ -8,17 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trellis/trellis/chain"
 	"github.com/trellis/trellis/crf"
-	"github.com/trellis/trellis/crf/internal/tagger"
+	"github.com/trellis/trellis/internal/spans"
 	"github.com/trellis/trellis/internal/textio"
 )
 
 // A syntax knows how the lines of one file look. It never changes, and is safe for concurrent use.
 type syntax interface {
-	// classify returns the role of a line, and in CSV its sentence. inSequence says that an item of the current
-	// sequence has come before it.
-	classify(l line, inSequence bool) (r role, sentence string)
+	// roleOf returns the role of a line. inSequence says that an item of the current sequence has come before it.
+	roleOf(l line, inSequence bool) role
 	// parse reads a line whose role is one that [role.isParsed], and adds what it holds to seq.
 	parse(text string, seq *crf.Sequence) error
 	// appendTagged appends to dst a line whose role is one that [role.gainsColumns], with the given columns added.
@@ -44,13 +42,15 @@ type Reader struct {
 	opts   Options
 	syntax syntax
 	name   string
-	lines  *textio.Lines // This is nil in a part, which has no file of its own.
+	// spellings has the model's own label for each mark of a span, if labels are to be rewritten.
+	spellings map[spans.Mark]string
+	lines     *textio.Lines // This is nil in a part, which has no file of its own.
 
 	// These are sequenceLimit and usualPartBytes, except in tests.
 	limit     sequenceSize
 	partBytes int
 
-	// ahead holds the lines that have been read but not yet classified.
+	// ahead holds the lines that have been read but not yet scanned.
 	ahead backlog
 	// held, if not empty, has the line that showed the last sequence to have ended, by starting the next.
 	held []line
@@ -95,6 +95,7 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 		lines:     textio.NewLines(r, name),
 		limit:     sequenceLimit,
 		partBytes: usualPartBytes,
+		spellings: spellingsOf(opts.earlierModel(), opts.Relabel),
 	}
 
 	s := &sample{lines: reader.lines, ahead: &reader.ahead, oneSequence: opts.tagging()}
@@ -120,7 +121,7 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 	return reader, nil
 }
 
-// Options returns the reader's options, with the format, template and field that it settled on.
+// Options returns the reader's options, with the format, template, field and any delimiter that it settled on.
 func (r *Reader) Options() Options { return r.opts }
 
 // Read returns the next sequence, or io.EOF. A sequence is empty only for a line of raw text or of JSON that has no
@@ -139,7 +140,7 @@ func (r *Reader) Read() (crf.Sequence, error) {
 	if len(seq.Items) <= len(r.room) {
 		seq.Items = slices.Clone(seq.Items)
 	}
-	if err := r.opts.applySchemes(seq); err != nil {
+	if err := r.applySchemes(seq); err != nil {
 		return crf.Sequence{}, r.Locate(err)
 	}
 	return seq, nil
@@ -191,30 +192,6 @@ func addItem(seq *crf.Sequence, item crf.Item, label string, opts *Options) erro
 
 // unknownLabel is what partly labelled data has in place of a label that is not known.
 const unknownLabel = "?"
-
-// applySchemes rewrites the labels of a sequence as Relabel asks, and then checks them against Scheme.
-func (o *Options) applySchemes(seq crf.Sequence) error {
-	if o.Relabel == chain.NoScheme && o.Scheme == chain.NoScheme {
-		return nil
-	}
-	labels := make([]string, len(seq.Items))
-	for t := range labels {
-		labels[t] = seq.Items[t].Label
-	}
-
-	if o.Relabel != chain.NoScheme {
-		tagger.RulesOf(o.Relabel).Relabel(labels)
-		for t, label := range labels {
-			seq.Items[t].Label = label
-		}
-	}
-	if o.Scheme != chain.NoScheme {
-		if t, err := tagger.RulesOf(o.Scheme).Check(labels); err != nil {
-			return &crf.ItemError{Item: t, Err: err}
-		}
-	}
-	return nil
-}
 
 // Dataset reads all the sequences that are left.
 func (r *Reader) Dataset() (*crf.Dataset, error) {

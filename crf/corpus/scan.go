@@ -32,8 +32,12 @@ type line struct {
 	text   string
 	number int
 	role   role
-	// sentence is the cell of CSV that names the item's sentence, if the row has one.
-	sentence string
+	place  *place // This is nil except in CSV.
+}
+
+// A place is the cells of a row of CSV that name its document and its sentence. Either may be empty.
+type place struct {
+	document, sentence string
 }
 
 func isBlank(text string) bool { return textio.Trim(text) == "" }
@@ -43,7 +47,7 @@ type extent struct {
 	firstLine int
 	size      sequenceSize
 	hasItems  bool
-	sentence  string // That of the last item.
+	place     place // That of the last item.
 }
 
 func (e *extent) include(l line) {
@@ -52,15 +56,21 @@ func (e *extent) include(l line) {
 	}
 	if l.role == roleItem {
 		e.hasItems = true
-		e.sentence = l.sentence
+	}
+	if l.place != nil {
+		e.place = *l.place
 	}
 	e.size.addLine(l.text)
 }
 
-// endsBefore reports whether a line starts the next sequence. In CSV, one that names its sentence does, unless the
-// row above names the same.
+// endsBefore reports whether a line starts the next sequence. In CSV, one that names its document or its sentence
+// does, unless the row above names the same.
 func (e *extent) endsBefore(l line) bool {
-	return l.sentence != "" && e.hasItems && l.sentence != e.sentence
+	if l.place == nil || !e.hasItems {
+		return false
+	}
+	isNew := func(name, above string) bool { return name != "" && name != above }
+	return isNew(l.place.sentence, e.place.sentence) || isNew(l.place.document, e.place.document)
 }
 
 // endsWith reports whether a line is the last of the sequence. Blank lines before the first item are not.
@@ -152,7 +162,10 @@ func (r *Reader) nextText() (text string, number int, found bool) {
 
 func (r *Reader) newLine(text string, number int, inSequence bool) line {
 	l := line{text: text, number: number}
-	l.role, l.sentence = r.syntax.classify(l, inSequence)
+	l.role = r.syntax.roleOf(l, inSequence)
+	if table, isCSV := r.syntax.(*csvSyntax); isCSV && l.role == roleItem {
+		l.place = table.placeOf(text)
+	}
 	return l
 }
 

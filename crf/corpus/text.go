@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/trellis/trellis/crf"
 )
@@ -17,8 +16,8 @@ func newTextSyntax(opts *Options, s *sample) (syntax, error) {
 	if !opts.tagging() {
 		return nil, s.errorAt(row{}, errors.New("raw text has no labels to train on"))
 	}
-	if err := opts.Template.CheckColumns(1, noColumn); err != nil {
-		return nil, s.errorAt(row{}, fmt.Errorf("raw text has no column but the token: %w", err))
+	if !readsOnlyWord(opts.Template) {
+		return nil, s.errorAt(row{}, errors.New("raw text has only tokens, and the model reads other columns too"))
 	}
 
 	if opts.Characters {
@@ -27,7 +26,7 @@ func newTextSyntax(opts *Options, s *sample) (syntax, error) {
 	return &textSyntax{split: crf.Words, units: "words"}, nil
 }
 
-func (s *textSyntax) classify(line, bool) (role, string) { return roleSequence, "" }
+func (s *textSyntax) roleOf(line, bool) role { return roleSequence }
 
 func (s *textSyntax) parse(text string, seq *crf.Sequence) error {
 	*seq = s.split(text)

@@ -110,33 +110,57 @@ func Unmarked(labels []string) []string {
 	return unmarked
 }
 
+// Strays returns the unmarked labels but special tokens in brackets, such as <PAD> and [CLS].
+func Strays(labels []string) []string {
+	kinds := map[string]bool{}
+	for _, mark := range ParseAll(labels) {
+		kinds[mark.Kind] = true
+	}
+	return slices.DeleteFunc(Unmarked(labels), func(label string) bool {
+		// GROBID's <title> is in brackets too, but is the kind of its I-<title>.
+		return (strings.HasPrefix(label, "<") || strings.HasPrefix(label, "[")) && !kinds[label]
+	})
+}
+
 // AreMarks reports whether a set of labels belongs to a scheme of spans.
 //
-// One label that looks like a mark proves nothing, since a part of speech may be called S or L-PAREN. So every
-// label must be O or a mark. Others such as <PAD> may stand beside them only if the scheme is beyond doubt: a
-// mark that can start a span names its kind, and O or a mark that extends it is there too.
+// That a label looks like a mark proves little, since one may be called S, L-PAREN or SIZE_M. So some label must
+// clearly start spans. If there are strays, O must be among the labels too, with at least as many marks that name a
+// kind as there are strays; or some kind must have both a B and an I or E.
 func AreMarks(labels []string) bool {
-	marks := map[Mark]bool{}
-	for _, mark := range ParseAll(labels) {
-		if mark.Role != Outside {
-			marks[mark] = true
-		}
-	}
-	if len(Unmarked(labels)) == 0 {
-		return len(marks) > 0
+	hasOutside := slices.Contains(labels, OutsideLabel)
+	if !slices.ContainsFunc(labels, func(label string) bool { return clearlyStarts(label, hasOutside) }) {
+		return false
 	}
 
-	hasOutside := slices.Contains(labels, OutsideLabel)
-	for mark := range marks {
-		if mark.Kind == "" || mark.Role == End {
-			continue
+	named := map[Mark]bool{}
+	for _, mark := range ParseAll(labels) {
+		if mark.Kind != "" {
+			named[mark] = true
 		}
-		canGoOn := marks[Mark{Role: Inside, Kind: mark.Kind}] || marks[Mark{Role: End, Kind: mark.Kind}]
-		if hasOutside || mark.Role == Begin && canGoOn {
+	}
+	for mark := range named {
+		canGoOn := named[Mark{Role: Inside, Kind: mark.Kind}] || named[Mark{Role: End, Kind: mark.Kind}]
+		if mark.Role == Begin && canGoOn {
 			return true
 		}
 	}
-	return false
+
+	strays := len(Strays(labels))
+	return strays == 0 || hasOutside && strays <= len(named)
+}
+
+// clearlyStarts reports whether a label has the letter B, or I with a kind or beside O, or is like S-PER or U-PER.
+func clearlyStarts(label string, hasOutside bool) bool {
+	at, kind := split(label)
+	switch {
+	case at < 0:
+		return false
+	case label[at] == 'I':
+		return kind != "" || hasOutside
+	default:
+		return label[at] == 'B' || strings.HasPrefix(label, "S-") || strings.HasPrefix(label, "U-")
+	}
 }
 
 // OfModel returns the marks that divide a model's paths into spans, one for each of its labels.

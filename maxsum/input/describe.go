@@ -48,6 +48,14 @@ func (t *table) describe(read ...int) {
 	t.opts.describe(t.name, how)
 }
 
+// warnOfLineBreak warns, once for a table, if a name in column k of a row has a line break. Two stray quotes give one.
+func (t *table) warnOfLineBreak(r row, k int) {
+	if !t.hasWarnedOfLineBreak && strings.Contains(r.cells[k], "\n") {
+		t.hasWarnedOfLineBreak = true
+		t.opts.warn(t.errorf(r, "%s runs over several lines; is its quote a stray one?", textio.Quote(r.cells[k])))
+	}
+}
+
 // describeUnread returns the words for the columns that were not read. It only counts those after the first few.
 func (t *table) describeUnread(read []int) []string {
 	isRead := make([]bool, t.width)
@@ -58,7 +66,11 @@ func (t *table) describeUnread(read []int) []string {
 	}
 	var unread []string
 	for k := range t.width {
-		if !isRead[k] {
+		switch {
+		case isRead[k]:
+		case k == 0 && (!t.hasHeader() || t.hasIndexColumn()):
+			unread = append(unread, "the names of the rows")
+		default:
 			unread = append(unread, t.describeColumn(k))
 		}
 	}

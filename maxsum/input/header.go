@@ -107,9 +107,11 @@ func isTitle(r, next row, width int) bool {
 // "s1,5,9,9". Both have a name and then numbers, and r has the delimiters of a whole row or a name like the next.
 func isShortRow(r, next row) bool {
 	isNamedData := func(r row) bool { return isWord(r.cells[0]) && r.words() == 1 && r.filled() > 1 }
-	stemOf := func(r row) string { return strings.TrimRight(r.cells[0], "0123456789") }
 	return isNamedData(r) && isNamedData(next) && (len(r.cells) == len(next.cells) || stemOf(r) == stemOf(next))
 }
+
+// stemOf returns a row's name without the number at its end.
+func stemOf(r row) string { return strings.TrimRight(r.cells[0], "0123456789") }
 
 // detectHeader reports whether the first of the rows read ahead is a header. It returns an error if that is in doubt.
 func (t *table) detectHeader(hasKnownName bool) (bool, error) {
@@ -129,8 +131,8 @@ func (t *table) detectHeader(hasKnownName bool) (bool, error) {
 		return true, nil
 	case words == 1 && len(below) > 0 && allStartWithName(t.ahead):
 		// The one word is the row's name, as in "s0,1,2".
-		if len(cells) > 2 && countFromZero(cells[1:]) && len(cells)-1 != len(t.ahead) {
-			t.opts.warn(t.errorf(first, "%w, and is read as data: it counts 0, 1, …", ErrAmbiguousHeader))
+		if len(cells) > 2 && countUpwards(cells[1:]) && stemOf(first) != stemOf(below[0]) {
+			t.opts.warn(t.errorf(first, "%w: it is read as data, and it counts the columns", ErrAmbiguousHeader))
 		}
 		return false, nil
 	case len(cells) > 1 && countFromZero(cells) && !mayBeCountingData(len(cells), below):

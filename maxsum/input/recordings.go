@@ -163,6 +163,7 @@ func (c *recordingCollector) addFrame(recording *partialRecording, r row) error 
 	}
 
 	if c.labelAt >= 0 {
+		t.warnOfLineBreak(r, c.labelAt)
 		label := r.cells[c.labelAt]
 		if label == "NA" { // This is how R writes a label that is not there.
 			label = ""

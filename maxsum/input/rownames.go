@@ -12,7 +12,7 @@ import (
 
 // These are the parts of counterName: what is counted, and a word that may follow it.
 const (
-	counted  = `(step|time|timestamp|frame|sample|row|index|idx|id|state|from|second|sec)`
+	counted  = `(step|time|timestamp|elapsed|frame|sample|row|index|idx|id|state|from|second|sec)`
 	counting = `(id|idx|index|no|nr|num|number|stamp|#|s|ms|sec)`
 )
 
@@ -39,7 +39,7 @@ func (t *table) firstColumnNamesRows() bool {
 
 	isCounter := t.hasHeader() && counterName.MatchString(t.header.cells[0])
 	isPadded := slices.ContainsFunc(t.ahead, func(r row) bool { return zeroPadded.MatchString(r.cells[0]) })
-	return (isCounter || isPadded) && risesBy(t.ahead) != nil
+	return (isCounter || isPadded) && alwaysRises(t.ahead)
 }
 
 // zeroPadded matches a number such as 001.
@@ -56,38 +56,32 @@ func allStartWithName(rows []row) bool {
 	return !slices.ContainsFunc(rows, startsOtherwise) && slices.ContainsFunc(rows, hasName)
 }
 
-// risesBy returns how much the first cell rises from each row to the next. It returns nil unless there are at least
-// three rows, and that cell is a number which always rises.
-func risesBy(rows []row) []float64 {
+// alwaysRises reports whether there are at least three rows, and their first cell is a number that always rises.
+func alwaysRises(rows []row) bool {
 	const fewestRows = 3
-	if len(rows) < fewestRows {
-		return nil
-	}
-
-	var rises []float64
 	previous := math.Inf(-1)
 	for _, r := range rows {
 		x, isNumber := parseNumber(r.cells[0])
 		if rose := isNumber && x > previous && !math.IsInf(x, 1); !rose {
-			return nil
+			return false
 		}
-		rises = append(rises, x-previous)
 		previous = x
 	}
-	return rises[1:]
+	return len(rows) >= fewestRows
 }
 
 // warnOfFirstColumn warns if the first column of a matrix is read as numbers, and yet looks like a counter: by its
-// heading, or because it rises evenly. In a square table, such as one of distances, that is no sign.
+// heading, or because it always rises. In a table of distances, which is square, rising is no sign.
 func (t *table) warnOfFirstColumn() {
-	if !t.hasHeader() || t.width <= 1 {
-		return
-	}
-	rises := risesBy(t.ahead)
-	const tolerance = 1e-6
-	risesEvenly := rises != nil && slices.Max(rises) <= slices.Min(rises)*(1+tolerance) && len(t.ahead) != t.width
-	if risesEvenly || counterName.MatchString(t.header.cells[0]) {
+	const enoughToTell = 4
+	isNamedSo := t.hasHeader() && counterName.MatchString(t.header.cells[0])
+	rises := len(t.ahead) >= enoughToTell && len(t.ahead) != t.width && alwaysRises(t.ahead)
+	switch {
+	case t.width <= 1 || !isNamedSo && !rises:
+	case t.hasHeader():
 		t.opts.warn(t.errorf(t.header, "%s is read as numbers, but %w", t.describeColumn(0), ErrTimeColumn))
+	default:
+		t.opts.warn(t.errorf(t.ahead[0], `the first column rises; if it counts the rows, give it the heading "row"`))
 	}
 }
 

@@ -77,6 +77,8 @@ func (c *stepCollector) addStep(r row) error {
 		return c.table.errorf(r, "the recording, or its group, has no name")
 	}
 
+	c.table.warnOfLineBreak(r, c.stepAt)
+
 	list := c.lists[key]
 	if list == nil {
 		list = c.startRecording(key)

@@ -31,6 +31,8 @@ type table struct {
 	// width is the number of columns.
 	width int
 	marks decimalMarks
+
+	hasWarnedOfLineBreak bool
 }
 
 // openTable works out the layout of a table, and leaves it at its first row of data, of which there is at least one.

@@ -29,7 +29,7 @@ func newCRFPPModel(labels, lines []string, values []float64) (*crfppModel, error
 	return &crfppModel{model: model, values: values, isTaken: make([]bool, len(values))}, nil
 }
 
-// addName gives a name the values from first on. The name may be changed afterwards.
+// addName gives a name the values from first on. It copies the name if it keeps it.
 func (m *crfppModel) addName(name string, first int) error {
 	r := &row{name: name, kind: weights.State}
 	if strings.HasPrefix(name, "B") {

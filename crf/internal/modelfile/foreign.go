@@ -29,6 +29,9 @@ func newForeignModel(labelNames []string, source template.Source) (*foreignModel
 	if err != nil {
 		return nil, err
 	}
+	if labels.Find("") >= 0 {
+		return nil, container.Damaged("a label is empty")
+	}
 	t, err := template.Parse(source, templateName)
 	if err != nil {
 		return nil, err

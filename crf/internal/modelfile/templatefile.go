@@ -47,9 +47,8 @@ func saveCRFsuitePair(path string, m *Model) error {
 	if err != nil {
 		return err
 	}
-	if !m.Template.FitsInText() {
-		return invalid.Errorf("model for CRFsuite: no file beside it could hold its template, " +
-			"which has word lists, clusters, lines that end in white space, or no patterns")
+	if err := m.Template.CheckFitsInText(); err != nil {
+		return invalid.Errorf("model for CRFsuite: no file beside it could hold its template, since %v", err)
 	}
 	text := m.Template.String()
 	if err := checkLinkedPair(path, text); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/trellis/trellis/crf/internal/invalid"
 	"github.com/trellis/trellis/crf/internal/template"
 	"github.com/trellis/trellis/crf/internal/weights"
+	"github.com/trellis/trellis/internal/container"
 	"github.com/trellis/trellis/internal/dict"
 	"github.com/trellis/trellis/internal/textio"
 )
@@ -57,15 +59,27 @@ func readWapiti(data []byte) (*Model, error) {
 	}
 
 	rows := placeRows(m, names)
+	var indices []int64
 	for range count {
-		if err := f.addNextWeight(m, rows); err != nil {
+		index, err := f.addNextWeight(m, rows)
+		if err != nil {
 			return nil, err
 		}
+		indices = append(indices, index)
+	}
+	if hasRepeat(names) || hasRepeat(indices) {
+		return nil, container.Damaged("a feature or a weight comes twice")
 	}
 	if err := f.end(); err != nil {
 		return nil, err
 	}
 	return m.finish(), nil
+}
+
+// hasRepeat reports whether some value comes twice. It reorders the values.
+func hasRepeat[T cmp.Ordered](values []T) bool {
+	slices.Sort(values)
+	return len(slices.Compact(values)) < len(values)
 }
 
 func (f *textFile) nextPatternsAndLabels() (*foreignModel, error) {
@@ -175,23 +189,24 @@ func placeRows(m *foreignModel, names []string) []placedRow {
 	return rows
 }
 
-// addNextWeight takes a line "index=value", and adds that weight to the model. The value is decimal or hexadecimal.
-func (f *textFile) addNextWeight(m *foreignModel, rows []placedRow) error {
+// addNextWeight takes a line "index=value", adds that weight to the model, and returns its index. The value is decimal
+// or hexadecimal.
+func (f *textFile) addNextWeight(m *foreignModel, rows []placedRow) (int64, error) {
 	line, err := f.next()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	indexText, valueText, _ := strings.Cut(line, "=")
 	index, indexErr := strconv.ParseInt(indexText, 10, 64)
 	value, valueErr := strconv.ParseFloat(valueText, 64)
 	if indexErr != nil || valueErr != nil {
-		return f.damaged("%s is not an index and a weight", textio.Quote(line))
+		return 0, f.damaged("%s is not an index and a weight", textio.Quote(line))
 	}
 
 	k := sort.Search(len(rows), func(k int) bool { return rows[k].end > index })
 	if index < 0 || k == len(rows) {
-		return f.damaged("no feature has the weight %d", index)
+		return 0, f.damaged("no feature has the weight %d", index)
 	}
 	first := rows[k].end - int64(m.cells(rows[k].row.kind))
-	return m.add(&rows[k].row, int(index-first), value)
+	return index, m.add(&rows[k].row, int(index-first), value)
 }

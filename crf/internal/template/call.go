@@ -73,10 +73,7 @@ func (p *parser) setQuoted(r *Reading, text string) (err error) {
 	case clusterFile:
 		r.list, err = p.list(Clusters, text)
 	default:
-		if err := p.countExpression(text); err != nil {
-			return err
-		}
-		r.expression, err = regexp.Compile(text)
+		r.expression, err = p.compile(text)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -36,8 +37,8 @@ type parser struct {
 	template *Template
 	// openList is called once for each list that the source doesn't have.
 	openList func(kind ListKind, path string) (*List, error)
-	// expressionBytes is the length of the regular expressions so far.
-	expressionBytes int
+	// expressionSize is that of the regular expressions so far.
+	expressionSize int64
 }
 
 func parse(source Source, name string, openList func(ListKind, string) (*List, error)) (*Template, error) {
@@ -118,14 +119,14 @@ func (p *parser) addLine(line string, number int) error {
 
 // kindsOf tells what a line's attributes score: an item's label, the move into it, or both.
 func (p *parser) kindsOf(line string) (scoresLabel, scoresMove bool, err error) {
-	switch syntax := p.template.source.Syntax; {
-	case syntax == Wapiti:
+	switch dialect := p.template.source.Syntax; {
+	case dialect == Wapiti:
 		scoresLabel, scoresMove = WapitiKinds(line)
 		if !scoresLabel && !scoresMove {
 			err = fmt.Errorf("a line must start with u, b, * or #, unlike %s", textio.Quote(line))
 		}
 		return scoresLabel, scoresMove, err
-	case syntax == Own && line[0] == 'B' && strings.HasPrefix(textio.Trim(line[1:]), "#"):
+	case dialect == Own && line[0] == 'B' && strings.HasPrefix(textio.Trim(line[1:]), "#"):
 		return false, false, errors.New("a comment needs a line of its own")
 	case line[0] != 'U' && line[0] != 'B':
 		return false, false, fmt.Errorf("a line must start with U, B or #, unlike %s", textio.Quote(line))
@@ -174,13 +175,36 @@ func (p *parser) list(kind ListKind, path string) (*List, error) {
 	return list, nil
 }
 
-// countExpression returns an error if a regular expression takes the template over the limit on them all.
-// Compiled, an expression is hundreds of times the size of its text.
-func (p *parser) countExpression(expression string) error {
-	const mostBytes = 64 << 10
-	p.expressionBytes += len(expression)
-	if p.expressionBytes > mostBytes {
-		return fmt.Errorf("the regular expressions are longer than the limit of %d KiB in all", mostBytes>>10)
+// compile compiles a regular expression of Go's, unless that takes the template over the limit on them all.
+func (p *parser) compile(expression string) (*regexp.Regexp, error) {
+	const mostSize = 100_000
+	errTooLarge := fmt.Errorf("the regular expressions are over the limit of %d parts, with repeats counted", mostSize)
+
+	// Parsing takes memory too, so the text counts first.
+	p.expressionSize += int64(len(expression))
+	if p.expressionSize > mostSize {
+		return nil, errTooLarge
 	}
-	return nil
+	tree, err := syntax.Parse(expression, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	p.expressionSize += sizeOf(tree)
+	if p.expressionSize > mostSize {
+		return nil, errTooLarge
+	}
+	return regexp.Compile(expression)
+}
+
+// sizeOf returns the number of an expression's parts, once its counted repeats such as a{1000} are written out.
+func sizeOf(tree *syntax.Regexp) int64 {
+	size := 1 + int64(len(tree.Rune))
+	if tree.Op == syntax.OpCharClass {
+		const runesPerPart = 16 // A class such as \pL lists hundreds of ranges.
+		size = 1 + size/runesPerPart
+	}
+	for _, part := range tree.Sub {
+		size += sizeOf(part)
+	}
+	return size * int64(max(1, tree.Min, tree.Max))
 }

@@ -22,6 +22,7 @@
 package template
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -96,10 +97,18 @@ func (t *Template) Equal(other *Template) bool {
 	return t.text == other.text && slices.EqualFunc(t.source.Lists, other.source.Lists, (*List).equal)
 }
 
-// FitsInText reports whether [Read] gives the same template from its text alone.
-func (t *Template) FitsInText() bool {
+// CheckFitsInText returns an error unless [Read] gives the same template from its text alone.
+func (t *Template) CheckFitsInText() error {
 	again, err := Read(strings.NewReader(t.text), "", nil)
-	return err == nil && again.Equal(t)
+	switch {
+	case len(t.source.Lists) > 0:
+		return errors.New("it has word lists or clusters")
+	case t.Verbatim:
+		return errors.New("it has no patterns")
+	case err != nil || !again.Equal(t):
+		return errors.New("it has a line that a file would not keep, such as one that ends in a space")
+	}
+	return nil
 }
 
 // PlainLines returns the lines of Edge that have no macro, and so give every move the same attribute.

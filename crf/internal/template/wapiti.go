@@ -24,7 +24,11 @@ func WapitiKinds(name string) (scoresLabel, scoresMove bool) {
 // wapitiOnly matches a line that starts as only Wapiti's do, or that has a call which only Wapiti knows.
 var wapitiOnly = regexp.MustCompile(`^[ub*]|^[UB].*%([XtTmM]\[|x\[@)`)
 
-func isOnlyWapitis(line string) bool { return wapitiOnly.MatchString(line) }
+var quotedText = regexp.MustCompile(quotedSyntax)
+
+func isOnlyWapitis(line string) bool {
+	return wapitiOnly.MatchString(quotedText.ReplaceAllString(line, `""`))
+}
 
 // asWapitiStoresIt returns a line of a file without its comment, and with its first letter in lower case.
 func asWapitiStoresIt(line string) string {
@@ -89,12 +93,12 @@ func (p *parser) parseWapitiCall(text string) (c Call, size int, err error) {
 	var rowErr, columnErr error
 	c.Row, rowErr = parseArgument(groups[3], byPrefix, whole)
 	c.Reading.Column, columnErr = parseArgument(groups[4], 10, whole)
-	if err := cmp.Or(rowErr, columnErr, p.countExpression(quoted)); err != nil {
+	if err := cmp.Or(rowErr, columnErr); err != nil {
 		return Call{}, 0, err
 	}
 
 	if quoted != "" {
-		c.Reading.expression, err = compileWapitis(unquote(quoted), strings.EqualFold(name, "m"))
+		c.Reading.expression, err = p.compileWapitis(unquote(quoted), strings.EqualFold(name, "m"))
 	}
 	return c, len(whole), err
 }
@@ -125,7 +129,7 @@ var wapitiClasses = map[byte]string{
 var errGivesBack = errors.New("in %m, Wapiti mismeasures a match if ? comes before something that must match")
 
 // compileWapitis translates one of Wapiti's expressions. extracts says that the match itself will be used.
-func compileWapitis(text string, extracts bool) (*regexp.Regexp, error) {
+func (p *parser) compileWapitis(text string, extracts bool) (*regexp.Regexp, error) {
 	translated := []string{"(?s)"}
 	rest, isAnchored := strings.CutPrefix(text, "^")
 	if isAnchored {
@@ -157,7 +161,7 @@ func compileWapitis(text string, extracts bool) (*regexp.Regexp, error) {
 		}
 		translated = append(translated, atom)
 	}
-	return regexp.Compile(strings.Join(translated, ""))
+	return p.compile(strings.Join(translated, ""))
 }
 
 // cutAtom returns the first atom of an expression in Go's syntax, and the rest of the expression.

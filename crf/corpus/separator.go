@@ -1,0 +1,80 @@
+package corpus
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trellis/trellis/internal/textio"
+)
+
+// findSeparator decides how the rows are split, and so sets the layout's width and f.fields.
+func (f *layoutFinder) findSeparator() {
+	l := &f.layout
+	hasTab := strings.Contains(textio.Trim(f.rows[0].text), "\t")
+	if f.opts.Delimiter == 0 && hasTab && f.needsSpacesToo() {
+		f.opts.Delimiter = ' ' // Development data that is read with the same options is then split alike.
+	}
+	l.mayMix = f.opts.Delimiter == 0
+	l.tabs = f.opts.Delimiter == '\t' || l.mayMix && hasTab
+
+	split := splitSpaces
+	if l.tabs {
+		split = splitTabs
+	}
+	l.width = len(split(f.rows[0].text, 0))
+
+	eitherWay := layout{tabs: l.tabs, width: l.width, mayMix: l.mayMix, isMixed: true}
+	oddRows := 0
+	for _, r := range f.rows {
+		fields, _ := eitherWay.split(r.text)
+		f.fields = append(f.fields, fields)
+		if len(split(r.text, l.width)) != len(fields) {
+			oddRows++
+		}
+	}
+	const rowsPerOddRow = 10
+	l.isMixed = oddRows*rowsPerOddRow >= len(f.rows)
+}
+
+// needsSpacesToo reports whether the spaces in a file with tabs separate columns too, and are not part of its tokens.
+// They do in what Wapiti writes, where ⇥ is a tab:
+//
+//	The DT⇥B-NP
+func (f *layoutFinder) needsSpacesToo() bool {
+	byTabs := splitRows(f.rows, splitTabs)
+	bySpaces := splitRows(f.rows, splitSpaces)
+	tabWidth, spaceWidth := len(byTabs[0]), len(bySpaces[0])
+	if spaceWidth <= tabWidth {
+		return false
+	}
+
+	// These are the numbers of columns beside the label.
+	columnsByTabs, columnsBySpaces := tabWidth, spaceWidth
+	if !f.opts.tagging() || f.areLabels(byTabs.column(lastColumn)) {
+		columnsByTabs--
+		columnsBySpaces--
+	}
+
+	trained := f.opts.earlier().Columns
+	switch {
+	case trained > 0 && (trained == columnsByTabs || trained == tabWidth-1):
+		return false
+	case trained == columnsBySpaces || trained == spaceWidth-1:
+		return true
+	case f.opts.Template.CheckColumns(columnsByTabs, noColumn) != nil:
+		return true
+	case f.opts.Template.CheckColumns(0, noColumn) == nil:
+		return true // The model is one of Wapiti's that takes each column as an attribute.
+	}
+
+	// Either way would do. A model of another tool was trained on columns that were split at both.
+	hasOtherWidth := func(fields []string) bool { return len(fields) != spaceWidth }
+	isRegular := tabWidth == 2 && len(f.rows) > 1 && !slices.ContainsFunc(bySpaces, hasOtherWidth)
+	if f.opts.tagging() && trained == 0 {
+		return isRegular
+	}
+
+	// A part of speech takes few values, and the second word of a name does not.
+	words, beforeLabel := bySpaces.column(0), bySpaces.column(spaceWidth-2)
+	return isRegular && 2*len(distinct(beforeLabel)) <= len(distinct(words))
+}

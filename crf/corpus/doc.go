@@ -13,6 +13,6 @@
 //   - sample.go reads the first rows ahead, and detect.go tells the format from them.
 //   - columns.go, crfsuite.go, conllu.go, csv.go, jsonlines.go and text.go each hold the syntax of one format.
 //   - layout.go works out which of a file's columns is which, with separator.go, counter.go and labels.go.
-//   - names.go does so where the columns have names.
+//   - names.go does so where the columns have names, and csvheader.go finds those of CSV.
 //   - backlog.go holds lines that were read ahead, and limits.go refuses a sequence that is too long.
 package corpus

@@ -38,7 +38,7 @@ func (r *Reader) readToEndOf(seen extent) error {
 		r.ahead.add(r.lines.Bytes(), r.lines.Number)
 
 		l := r.newLine(r.lines.Text(), r.lines.Number, seen.hasItems)
-		if seen.endsBefore(l) || seen.endsWith(l) {
+		if seen.endsBefore(l, r.table) || seen.endsWith(l) {
 			return nil
 		}
 		seen.include(l)

@@ -55,5 +55,5 @@ func (r *Reader) NextPart() (*Reader, error) {
 	}
 	r.partLines = min(len(lines), longLines)
 	cut := part{lines: lines, fault: r.fatal}
-	return &Reader{opts: r.opts, syntax: r.syntax, name: r.name, spellings: r.spellings, part: cut}, nil
+	return &Reader{opts: r.opts, syntax: r.syntax, table: r.table, name: r.name, spellings: r.spellings, part: cut}, nil
 }

@@ -102,15 +102,18 @@ func checkParts(t *testing.T, text string, opts corpus.Options) {
 
 func TestPartsGiveWhatTheWholeFileGives(t *testing.T) {
 	const rest = "\t_\t_\tX\t_\t_\t_\t_\t_\t_\n"
+	const csvHeader = "sentence,word,tag\n"
 	const conlluWord = "1" + rest
 	for format, lines := range map[corpus.Format][]string{
-		corpus.CRFsuite: {"A\tx\n", "B\ty:2\n", "@weight:2\n", "@weight:3\n\n", "A\tx:y\n"},
-		corpus.Columns:  {"a O\n", "b\tO\n", "-DOCSTART- O\n", "a b O\n", "a\n"},
-		corpus.CoNLLU:   {conlluWord + "\n", conlluWord + "2" + rest + "\n", "1-2" + rest, "# c\n", "1-2\n"},
+		corpus.CRFsuite:  {"A\tx\n", "B\ty:2\n", "@weight:2\n", "@weight:3\n\n", "A\tx:y\n"},
+		corpus.Columns:   {"a O\n", "b\tO\n", "-DOCSTART- O\n", "# id = 1\n", "a b O\n", "a\n"},
+		corpus.CSV:       {"1,a,O\n", "2,b,O\n", ",c,O\n", "1,\"\n\",O\n", csvHeader, "1,a\n", "1,\"a,O\n"},
+		corpus.JSONLines: {`{"words": ["a"], "ner": ["O"]}` + "\n", `{"words": [], "ner": []}` + "\n", "{}\n"},
+		corpus.CoNLLU:    {conlluWord + "\n", conlluWord + "2" + rest + "\n", "1-2" + rest, "# c\n", "1-2\n"},
 	} {
 		for seed := range testkit.Seeds(500) {
 			rng := rand.New(rand.NewPCG(uint64(seed), 1))
-			var text string
+			text := map[corpus.Format]string{corpus.CSV: csvHeader}[format]
 			for range rng.IntN(12) {
 				// The last lines of each list are faults, and are drawn least often.
 				text += lines[rng.IntN(1+rng.IntN(len(lines)))] + strings.Repeat("\n", rng.IntN(3))

@@ -41,6 +41,7 @@ var syntaxes = map[Format]func(opts *Options, s *sample) (syntax, error){
 type Reader struct {
 	opts   Options
 	syntax syntax
+	table  *csvSyntax // This is the syntax again if it is that of CSV, whose rows need more than their roles.
 	name   string
 	// spellings has the model's own label for each mark of a span, if labels are to be rewritten.
 	spellings map[spans.Mark]string
@@ -118,6 +119,7 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, cmp.Or(reader.lines.Err(), err)
 	}
+	reader.table, _ = reader.syntax.(*csvSyntax)
 	return reader, nil
 }
 

@@ -32,12 +32,6 @@ type line struct {
 	text   string
 	number int
 	role   role
-	place  *place // This is nil except in CSV.
-}
-
-// A place is the cells of a row of CSV that name its document and its sentence. Either may be empty.
-type place struct {
-	document, sentence string
 }
 
 func isBlank(text string) bool { return textio.Trim(text) == "" }
@@ -57,20 +51,17 @@ func (e *extent) include(l line) {
 	if l.role == roleItem {
 		e.hasItems = true
 	}
-	if l.place != nil {
-		e.place = *l.place
-	}
 	e.size.addLine(l.text)
 }
 
-// endsBefore reports whether a line starts the next sequence. In CSV, one that names its document or its sentence
-// does, unless the row above names the same.
-func (e *extent) endsBefore(l line) bool {
-	if l.place == nil || !e.hasItems {
+// endsBefore reports whether a row of CSV starts the next sequence, and notes its place. The table may be nil.
+func (e *extent) endsBefore(l line, table *csvSyntax) bool {
+	if table == nil || l.role != roleItem {
 		return false
 	}
-	isNew := func(name, above string) bool { return name != "" && name != above }
-	return isNew(l.place.sentence, e.place.sentence) || isNew(l.place.document, e.place.document)
+	above := e.place
+	e.place = table.placeOf(l.text)
+	return e.hasItems && e.place.isNewAfter(above)
 }
 
 // endsWith reports whether a line is the last of the sequence. Blank lines before the first item are not.
@@ -92,7 +83,7 @@ func (r *Reader) scanSequence(visit func(line) error) error {
 		if !found {
 			break
 		}
-		if seen.endsBefore(l) {
+		if seen.endsBefore(l, r.table) {
 			r.held = append(r.held, l)
 			r.counts.sequences++
 			return nil
@@ -141,8 +132,8 @@ func (r *Reader) nextLine(inSequence bool) (l line, found bool) {
 	if !found {
 		return line{}, false
 	}
-	if table, isCSV := r.syntax.(*csvSyntax); isCSV {
-		text = table.completeRow(text, r.nextText)
+	if r.table != nil {
+		text = r.table.completeRow(text, r.nextText)
 	}
 	return r.newLine(text, number, inSequence), true
 }
@@ -163,9 +154,6 @@ func (r *Reader) nextText() (text string, number int, found bool) {
 func (r *Reader) newLine(text string, number int, inSequence bool) line {
 	l := line{text: text, number: number}
 	l.role = r.syntax.roleOf(l, inSequence)
-	if table, isCSV := r.syntax.(*csvSyntax); isCSV && l.role == roleItem {
-		l.place = table.placeOf(text)
-	}
 	return l
 }
 

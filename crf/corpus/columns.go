@@ -67,12 +67,15 @@ var (
 	hashAlone = regexp.MustCompile(`^#+(?:[ \t]|$)`)
 )
 
-// readsAsComment reports whether a line that starts with # is likely to be a comment, whatever the file's layout.
+// readsAsComment reports whether a line that starts with # is likely to be a comment, before the layout is known.
 func readsAsComment(text string) bool {
 	text = textio.Trim(text)
+	if !hashAlone.MatchString(text) {
+		return false
+	}
 	const fewestWords = 4
-	isProse := !strings.Contains(text, "\t") && hashAlone.MatchString(text) && len(splitSpaces(text, 0)) >= fewestWords
-	return isProse || certainComment.MatchString(text) || hashAlone.MatchString(text) && keyAndValue.MatchString(text)
+	isProse := !strings.Contains(text, "\t") && len(splitSpaces(text, 0)) >= fewestWords
+	return isProse || certainComment.MatchString(text) || keyAndValue.MatchString(text)
 }
 
 // isComment reports whether a line that comes before the first token of its sequence is a comment. # can be a

@@ -158,9 +158,11 @@ func (s *columnSyntax) withoutPadding(text string) string {
 		return strings.TrimRight(text, " \t")
 	}
 	for range 1 + strings.Count(text, "\t") - s.layout.width {
-		if at := strings.LastIndexByte(text, '\t'); isBlank(text[at:]) {
-			text = text[:at]
+		at := strings.LastIndexByte(text, '\t')
+		if !isBlank(text[at:]) {
+			break
 		}
+		text = text[:at]
 	}
 	return text
 }

@@ -145,6 +145,9 @@ func (p place) isNewAfter(above place) bool {
 
 // placeOf returns the place of an item's row.
 func (c *csvSyntax) placeOf(text string) place {
+	if c.sentence == noColumn && c.document == noColumn {
+		return place{}
+	}
 	cells, err := c.split(text)
 	if err != nil {
 		return place{} // The error comes again when the row is parsed.

@@ -137,9 +137,10 @@ func formatByLabels(rows []row, namedAsColumns bool, opts *Options) Format {
 		return formatToTag(fields, namedAsColumns, opts.Model)
 	case !hasTabs, hasTemplate && namedAsColumns:
 		return Columns
-	case listsAttributes(fields) && (hasTemplate || namedAsColumns):
-		return Detect
 	case listsAttributes(fields):
+		if hasTemplate || namedAsColumns {
+			return Detect
+		}
 		return CRFsuite
 	case hasTemplate || namedAsColumns || startsWithWords(rows, fields):
 		return Columns

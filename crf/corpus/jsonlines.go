@@ -74,12 +74,11 @@ func (j *jsonSyntax) findKeys(text string) error {
 }
 
 func parseObject(text string) (object, error) {
-	var o object
-	err := json.Unmarshal([]byte(text), &o)
 	if !strings.HasPrefix(textio.Trim(text), "{") {
 		return nil, errors.New("in JSON lines, each line must be one whole object")
 	}
-	if err != nil {
+	var o object
+	if err := json.Unmarshal([]byte(text), &o); err != nil {
 		return nil, fmt.Errorf("the line is not one whole object of JSON: %w", err)
 	}
 	return o, nil

@@ -32,10 +32,7 @@ type layout struct {
 
 // split returns the fields of a row, and whether they are the file's columns.
 func (l *layout) split(text string) (fields []string, fits bool) {
-	split, otherSplit := splitSpaces, splitTabs
-	if l.tabs {
-		split, otherSplit = splitTabs, splitSpaces
-	}
+	split, otherSplit := l.splitters()
 	fields = split(text, l.width)
 	if len(fields) == l.width {
 		return fields, true
@@ -50,6 +47,14 @@ func (l *layout) split(text string) (fields []string, fits bool) {
 		return other, true
 	}
 	return fields, false
+}
+
+// splitters returns the function that splits the layout's rows, and the one for the separator that it doesn't use.
+func (l *layout) splitters() (usual, other func(text string, likely int) []string) {
+	if l.tabs {
+		return splitTabs, splitSpaces
+	}
+	return splitSpaces, splitTabs
 }
 
 func (l *layout) hasKnownLabel(fields []string) bool {
@@ -136,8 +141,11 @@ func (f *layoutFinder) checkWidth() error {
 // noteLabels adds the labels of the sample's regular rows to those that the layout knows.
 func (f *layoutFinder) noteLabels() {
 	l := &f.layout
+	if l.label == noColumn {
+		return
+	}
 	for _, r := range f.rows {
-		if fields, fits := l.split(r.text); fits && l.label != noColumn {
+		if fields, fits := l.split(r.text); fits {
 			l.knownLabels[strings.Clone(fields[l.label])] = true
 		}
 	}

@@ -17,20 +17,19 @@ func (f *layoutFinder) findSeparator() {
 	l.mayMix = f.opts.Delimiter == 0
 	l.tabs = f.opts.Delimiter == '\t' || l.mayMix && hasTab
 
-	split := splitSpaces
-	if l.tabs {
-		split = splitTabs
-	}
+	split, otherSplit := l.splitters()
 	l.width = len(split(f.rows[0].text, 0))
 
-	eitherWay := layout{tabs: l.tabs, width: l.width, mayMix: l.mayMix, isMixed: true}
-	oddRows := 0
+	oddRows := 0 // These fit only when they are split the other way.
 	for _, r := range f.rows {
-		fields, _ := eitherWay.split(r.text)
-		f.fields = append(f.fields, fields)
-		if len(split(r.text, l.width)) != len(fields) {
-			oddRows++
+		fields := split(r.text, l.width)
+		if l.mayMix && len(fields) != l.width {
+			if other := otherSplit(r.text, l.width); len(other) == l.width {
+				fields = other
+				oddRows++
+			}
 		}
+		f.fields = append(f.fields, fields)
 	}
 	const rowsPerOddRow = 10
 	l.isMixed = oddRows*rowsPerOddRow >= len(f.rows)
@@ -41,12 +40,13 @@ func (f *layoutFinder) findSeparator() {
 //
 //	The DT⇥B-NP
 func (f *layoutFinder) needsSpacesToo() bool {
-	byTabs := splitRows(f.rows, splitTabs)
-	bySpaces := splitRows(f.rows, splitSpaces)
-	tabWidth, spaceWidth := len(byTabs[0]), len(bySpaces[0])
+	tabWidth := len(splitTabs(f.rows[0].text, 0))
+	spaceWidth := len(splitSpaces(f.rows[0].text, 0))
 	if spaceWidth <= tabWidth {
 		return false
 	}
+	byTabs := splitRows(f.rows, splitTabs)
+	bySpaces := splitRows(f.rows, splitSpaces)
 
 	// These are the numbers of columns beside the label.
 	columnsByTabs, columnsBySpaces := tabWidth, spaceWidth
